@@ -1,0 +1,81 @@
+//! The paths of bodies on a night sky.
+
+mod bodies;
+mod framing;
+mod labels;
+mod motion;
+mod sky;
+mod trail;
+mod view;
+
+use crate::geometry::Rect;
+use crate::picture::Picture;
+use crate::style::PAGE;
+use bodies::Body;
+use motion::Motion;
+use trail::Trail;
+
+/// The part of the page that trails and labels may use, between the heading and the scale bar.
+const STAGE: Rect = Rect { left: 28.0, top: 108.0, right: PAGE.right - 28.0, bottom: PAGE.bottom - 62.0 };
+
+/// The path of one body.
+#[derive(Clone, Debug, Default)]
+pub struct Track {
+    /// The body's name; may be empty.
+    pub label: String,
+    /// Sets the size of the body's disc.
+    pub mass: f64,
+    /// One for each of [`Orbits::times`]; NaN while the body does not exist.
+    pub positions: Vec<[f64; 3]>,
+    /// One for each of [`Orbits::times`].
+    pub velocities: Vec<[f64; 3]>,
+}
+
+/// The paths of a few bodies, among the last positions of the rest.
+///
+/// Samples are joined by curves where they resolve the motion, and drawn as dust where they do not.
+/// A body that has strayed far from the action is left outside the frame, and an arrow points to it.
+#[derive(Clone, Debug, Default)]
+pub struct Orbits {
+    /// The heading.
+    pub title: String,
+    /// One small line under the heading.
+    pub caption: String,
+    /// The unit of the positions, for the scale bar.
+    pub length_unit: Option<String>,
+    /// The times of the samples, ascending or descending, at any spacing.
+    pub times: Vec<f64>,
+    /// The bodies whose paths are drawn: up to a few dozen.
+    pub tracks: Vec<Track>,
+    /// The last positions of the bodies that have no track. Of very many, an even sample is drawn.
+    pub others: Vec<[f64; 3]>,
+}
+
+impl Orbits {
+    /// Frames the scene and draws it.
+    pub fn draw(&self) -> Picture {
+        let motions: Vec<Motion> = self.tracks.iter().map(|track| Motion::new(&self.times, track)).collect();
+        let view = view::View::of(framing::bounds(self, &motions));
+        let bodies = Body::all(self, &view);
+        let trails: Vec<Trail> = motions.iter().map(|motion| Trail::new(motion, &view, motions.len())).collect();
+
+        let mut picture = Picture::blank();
+        sky::draw_history(&mut picture, &trails);
+        sky::draw_others(&mut picture, &self.others, &view, &trails);
+        sky::draw_tails(&mut picture, &trails, &bodies);
+        bodies::draw(&mut picture, &bodies);
+        labels::draw(&mut picture, &bodies, &trails);
+        view.draw_key(&mut picture, self.length_unit.as_deref());
+        picture.with_heading(&self.title, &self.caption)
+    }
+}
+
+/// At most `limit` of the items, evenly spread, but irregularly so that a lattice does not turn into stripes.
+fn thin<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
+    let count = items.len().min(limit);
+    (0..count).map(move |pick| {
+        let [from, to] = [pick, pick + 1].map(|pick| (pick as u64 * items.len() as u64 / count as u64) as usize);
+        let scrambled = ((pick * pick) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        &items[from + ((scrambled * (to - from) as u64) >> 32) as usize]
+    })
+}

@@ -1,0 +1,83 @@
+//! Judges where a track's samples are close enough together to be joined.
+
+use super::Track;
+
+pub type Vector = [f64; 3];
+
+pub fn is_finite(vector: &Vector) -> bool {
+    vector.iter().all(|component| component.is_finite())
+}
+
+/// `a + factor · b`
+pub fn add_scaled(a: Vector, factor: f64, b: Vector) -> Vector {
+    [a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]]
+}
+
+pub fn square([x, y, z]: Vector) -> f64 {
+    x * x + y * y + z * z
+}
+
+/// Fewer good steps in a row than this may have passed the test by chance.
+const SHORTEST_RUN: usize = 4;
+
+/// A track's samples, in slices of one length.
+pub struct Motion<'a> {
+    pub times: &'a [f64],
+    pub positions: &'a [Vector],
+    velocities: &'a [Vector],
+    /// For each sample but the last, whether the path to the next one is known.
+    pub resolved: Vec<bool>,
+}
+
+impl<'a> Motion<'a> {
+    pub fn new(times: &'a [f64], track: &'a Track) -> Self {
+        let count = times.len().min(track.positions.len());
+        let (times, positions) = (&times[..count], &track.positions[..count]);
+        let mut motion = Self { times, positions, velocities: &track.velocities, resolved: Vec::new() };
+        let fits: Vec<Fit> = (1..count).map(|to| motion.fit(to - 1, to)).collect();
+        for run in fits.chunk_by(|&a, &b| (a == Fit::Bad) == (b == Fit::Bad)) {
+            let good = run.iter().filter(|&&fit| fit == Fit::Good).count();
+            let trusted = good >= SHORTEST_RUN.min(fits.len()) && 2 * good >= run.len();
+            motion.resolved.extend(run.iter().map(|_| trusted));
+        }
+        motion
+    }
+
+    /// The Bézier points of the cubic that has the positions and velocities of two samples.
+    pub fn hermite(&self, from: usize, to: usize) -> [Vector; 4] {
+        let third = (self.times[to] - self.times[from]) / 3.0;
+        let (start, end) = (self.positions[from], self.positions[to]);
+        [start, add_scaled(start, third, self.velocity(from)), add_scaled(end, -third, self.velocity(to)), end]
+    }
+
+    fn velocity(&self, sample: usize) -> Vector {
+        self.velocities.get(sample).copied().unwrap_or([f64::NAN; 3])
+    }
+
+    /// Compares the chord with the trapezoid rule's estimate of it.
+    ///
+    /// Over an angle θ of a circle they differ by θ²/12 of the arc, so the limit allows five samples an orbit.
+    /// They agree again by accident near 1.43, 2.46, … orbits a sample, but there the arc dwarfs the chord.
+    fn fit(&self, from: usize, to: usize) -> Fit {
+        let duration = self.times[to] - self.times[from];
+        let (first, second) = (self.velocity(from), self.velocity(to));
+        let chord = add_scaled(self.positions[to], -1.0, self.positions[from]);
+        let mismatch = square(add_scaled(chord, -duration / 2.0, add_scaled(first, 1.0, second)));
+        let arc = duration * duration * square(first).max(square(second));
+        if !mismatch.is_finite() || mismatch > 0.135 * 0.135 * arc {
+            Fit::Bad
+        } else if arc > 2.5 * 2.5 * square(chord) {
+            Fit::Doubtful
+        } else {
+            Fit::Good
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    Good,
+    /// Either the body turned back or the samples are aliased. Its neighbours decide.
+    Doubtful,
+    Bad,
+}
