@@ -1,5 +1,9 @@
 //! Pavane's file formats, one module each, to and from the types of `pavane-core`.
 
 mod error;
+pub mod table;
+mod text_file;
+pub mod write;
 
 pub use error::{InputError, Place};
+pub use text_file::read_text;
