@@ -1,0 +1,127 @@
+//! Energy, momentum and angular momentum, and how far they have drifted.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bodies::Bodies;
+use crate::gravity::{Dynamics, Gravity, Roster, Sources, Targets};
+use crate::machine::{Cancelled, Machine};
+use crate::vector::{self, Vector};
+
+/// A total this much smaller than its terms is no yardstick, and errors are measured against the terms.
+const NEARLY_CANCELLED: f64 = 1e-3;
+
+/// The totals that gravity keeps constant. Massless bodies add nothing to them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conserved {
+    /// Σ m v² / 2.
+    pub kinetic: f64,
+    /// −Σ G m m′ / r over pairs, softened as the force is.
+    pub potential: f64,
+    /// Σ m v.
+    pub momentum: Vector,
+    /// Σ m x × v, about the origin.
+    pub angular_momentum: Vector,
+    /// The size of the terms of the momentum, even if the bodies are still at rest: √(2 M (K + |U|)).
+    momentum_scale: f64,
+    /// The same for the angular momentum: √(2 I (K + |U|)), with I = Σ m x².
+    angular_momentum_scale: f64,
+}
+
+/// Relative errors, never negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Drift {
+    /// Against the starting energy, or against kinetic + |potential| where those nearly cancel.
+    pub energy: f64,
+    /// Against the size of its terms.
+    pub momentum: f64,
+    /// Against the starting value, or against the size of its terms where those nearly cancel.
+    pub angular_momentum: f64,
+}
+
+impl Conserved {
+    /// Kinetic plus potential.
+    pub fn energy(&self) -> f64 {
+        self.kinetic + self.potential
+    }
+
+    /// What an error in the energy is measured against, if this is the starting state.
+    pub fn energy_yardstick(&self) -> f64 {
+        yardstick(self.energy().abs(), self.kinetic + self.potential.abs())
+    }
+
+    /// The errors of this state, given the one at the `start`.
+    pub fn drift_from(&self, start: &Self) -> Drift {
+        let relative = |change: f64, yardstick: f64| if change == 0.0 { 0.0 } else { change / yardstick };
+        let spin = yardstick(vector::norm(start.angular_momentum), start.angular_momentum_scale);
+        Drift {
+            energy: relative((self.energy() - start.energy()).abs(), start.energy_yardstick()),
+            momentum: relative(vector::distance(self.momentum, start.momentum), start.momentum_scale),
+            angular_momentum: relative(vector::distance(self.angular_momentum, start.angular_momentum), spin),
+        }
+    }
+}
+
+fn yardstick(total: f64, terms: f64) -> f64 {
+    if total < NEARLY_CANCELLED * terms { terms } else { total }
+}
+
+/// Measures [`Conserved`] for one set of bodies as they move, always in `f64`.
+pub struct Auditor {
+    roster: Roster,
+    gravity: Box<dyn Gravity>,
+    positions: Vec<Vector>,
+    potentials: Vec<f64>,
+}
+
+impl Auditor {
+    /// An auditor for bodies with these masses.
+    pub fn new(bodies: &Bodies, dynamics: &Dynamics, machine: &Machine) -> Self {
+        let roster = Roster::new(bodies, dynamics);
+        let potentials = vec![0.0; roster.sources().len()];
+        Self { roster, gravity: dynamics.solver(machine), positions: Vec::new(), potentials }
+    }
+
+    fn gather(&mut self, bodies: &Bodies) {
+        self.positions.clear();
+        self.positions.extend(self.roster.sources().iter().map(|&index| bodies.positions()[index]));
+    }
+
+    /// The totals of `bodies`.
+    pub fn measure(&mut self, bodies: &Bodies) -> Result<Conserved, Cancelled> {
+        self.gather(bodies);
+        let sources = Sources { positions: &self.positions, strengths: &self.roster.strengths };
+        self.gravity.potentials(sources, Targets::Sources, &mut self.potentials)?;
+
+        let (mut totals, mut total_mass, mut inertia) = (Conserved::default(), 0.0, 0.0);
+        for (&index, potential) in self.roster.sources().iter().zip(&self.potentials) {
+            let (mass, position) = (bodies.masses()[index], bodies.positions()[index]);
+            let velocity = bodies.velocities()[index];
+            let momentum = vector::scale(velocity, mass);
+            totals.kinetic += 0.5 * vector::dot(momentum, velocity);
+            totals.potential += 0.5 * mass * potential;
+            totals.momentum = vector::add(totals.momentum, momentum);
+            totals.angular_momentum = vector::add(totals.angular_momentum, vector::cross(position, momentum));
+            total_mass += mass;
+            inertia += mass * vector::dot(position, position);
+        }
+        let vigour = (2.0 * (totals.kinetic + totals.potential.abs())).sqrt();
+        totals.momentum_scale = total_mass.sqrt() * vigour;
+        totals.angular_momentum_scale = inertia.sqrt() * vigour;
+        Ok(totals)
+    }
+
+    /// How much the energy of `bodies` can change merely by rounding their state to `f64`. It is large during a close
+    /// pass far from the origin, when an integrator may know the state better than it can be written.
+    pub fn energy_rounding(&mut self, bodies: &Bodies) -> Result<f64, Cancelled> {
+        self.gather(bodies);
+        let mut accelerations = vec![[0.0; 3]; self.positions.len()];
+        let sources = Sources { positions: &self.positions, strengths: &self.roster.strengths };
+        self.gravity.accelerations(sources, Targets::Sources, &mut accelerations)?;
+        let terms = self.roster.sources().iter().zip(accelerations).map(|(&index, acceleration)| {
+            let (position, velocity) = (bodies.positions()[index], bodies.velocities()[index]);
+            bodies.masses()[index]
+                * (vector::norm(acceleration) * vector::norm(position) + vector::dot(velocity, velocity))
+        });
+        Ok(f64::EPSILON * terms.sum::<f64>())
+    }
+}

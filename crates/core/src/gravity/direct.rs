@@ -1,0 +1,213 @@
+//! Gravity by summing every pair.
+
+use fearless_simd::prelude::*;
+
+use super::law::{Law, Softening, with_law};
+use super::pairs::{self, Pass, Tiles};
+use super::{Gravity, Sources, Targets};
+use crate::machine::simd::{LANES, dispatch, vectorized};
+use crate::machine::{Cancelled, Machine, Real};
+
+/// The exact sum over all pairs, at a cost of N². A pair of sources is computed once, for both.
+pub struct Direct<R = f64> {
+    softening: Option<Softening>,
+    machine: Machine,
+    sources: Vec<Block<R>>,
+    points: Vec<Block<R>>,
+}
+
+/// Up to eight bodies, one to a lane. Spare lanes hold massless bodies far away.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Block<R> {
+    position: [[R; LANES]; 3],
+    strength: [R; LANES],
+    /// The acceleration, or in its first row the depth of the potential.
+    field: [[R; LANES]; 3],
+    filled: usize,
+}
+
+impl<R: Real> Direct<R> {
+    /// A solver for point masses or softened ones.
+    pub fn new(softening: Option<Softening>, machine: Machine) -> Self {
+        Self { softening, machine, sources: Vec::new(), points: Vec::new() }
+    }
+
+    /// Sums the field, of `ROWS` components, and returns the blocks of the targets.
+    fn sum<const ROWS: usize>(&mut self, sources: Sources<R>, targets: Targets<R>) -> Result<&[Block<R>], Cancelled> {
+        let count = sources.positions.len();
+        pack(&mut self.sources, sources.positions, sources.strengths);
+        let (points, pairs) = match targets {
+            Targets::Sources => (None, pairs::count(count, 0)),
+            Targets::Points(points) => {
+                pack(&mut self.points, points, &[]);
+                (Some(&mut self.points[..]), count as u64 * points.len() as u64)
+            }
+        };
+        // Large tiles waste least; small ones leave enough jobs for the threads.
+        let side = if points.is_some() { 16 } else { (self.sources.len() / 32).clamp(8, 32) };
+        let (workers, sources) = (&self.machine.workers, &mut self.sources[..]);
+        let cancellable = pairs >= pairs::WORTH_CANCELLING;
+        workers.enter(pairs >= pairs::WORTH_THREADS, || {
+            dispatch!(self.machine.simd, simd => with_law!(self.softening, law => {
+                let pass = Pass { tiles: Summation::<_, _, ROWS> { simd, law }, side, workers, cancellable };
+                match points {
+                    Some(points) => pass.onto(sources, points),
+                    None => pass.within(sources),
+                }
+                pass.outcome()
+            }))
+        })?;
+        Ok(if matches!(targets, Targets::Sources) { &self.sources } else { &self.points })
+    }
+}
+
+impl<R: Real> Gravity<R> for Direct<R> {
+    fn accelerations(&mut self, sources: Sources<R>, targets: Targets<R>, out: &mut [[R; 3]]) -> Result<(), Cancelled> {
+        for (block, out) in self.sum::<3>(sources, targets)?.iter().zip(out.chunks_mut(LANES)) {
+            for (lane, out) in out.iter_mut().enumerate() {
+                *out = [block.field[0][lane], block.field[1][lane], block.field[2][lane]];
+            }
+        }
+        Ok(())
+    }
+
+    fn potentials(&mut self, sources: Sources<R>, targets: Targets<R>, out: &mut [R]) -> Result<(), Cancelled> {
+        let depths = self.sum::<1>(sources, targets)?.iter().flat_map(|block| block.field[0]);
+        out.iter_mut().zip(depths).for_each(|(out, depth)| *out = -depth);
+        Ok(())
+    }
+}
+
+fn pack<R: Real>(blocks: &mut Vec<Block<R>>, positions: &[[R; 3]], strengths: &[R]) {
+    let zeros = [R::default(); LANES];
+    blocks.clear();
+    let empty = Block { position: [[R::FAR; LANES]; 3], strength: zeros, field: [zeros; 3], filled: 0 };
+    blocks.resize(positions.len().div_ceil(LANES), empty);
+    for (index, position) in positions.iter().enumerate() {
+        let (block, lane) = (&mut blocks[index / LANES], index % LANES);
+        for (row, &component) in block.position.iter_mut().zip(position) {
+            row[lane] = component;
+        }
+        block.strength[lane] = strengths.get(index).copied().unwrap_or_default();
+        block.filled = lane + 1;
+    }
+}
+
+/// The kernel: one body against the eight of a block. `ROWS` is 3 for accelerations and 1 for potentials.
+struct Summation<S, L, const ROWS: usize> {
+    simd: S,
+    law: L,
+}
+
+#[allow(clippy::needless_range_loop, reason = "one index runs over several short arrays")]
+impl<S: Simd, L: Law, const ROWS: usize> Summation<S, L, ROWS> {
+    #[inline(always)]
+    fn load<R: Real>(&self, lanes: &[R; LANES]) -> R::Lanes<S> {
+        R::Lanes::<S>::load_array_ref(self.simd, lanes)
+    }
+
+    #[inline(always)]
+    fn splat<R: Real>(&self, value: R) -> R::Lanes<S> {
+        R::Lanes::<S>::splat(self.simd, value)
+    }
+
+    /// The position and the strength of one body of a block, in every lane.
+    #[inline(always)]
+    fn body<R: Real>(&self, block: &Block<R>, lane: usize) -> ([R::Lanes<S>; 3], R::Lanes<S>) {
+        let [x, y, z] = &block.position;
+        ([self.splat(x[lane]), self.splat(y[lane]), self.splat(z[lane])], self.splat(block.strength[lane]))
+    }
+
+    /// The field at each body of `block` from unit strength at `source`.
+    #[inline(always)]
+    fn unit_field<R: Real>(&self, source: &[R::Lanes<S>; 3], block: &Block<R>) -> [R::Lanes<S>; ROWS] {
+        let mut apart = *source;
+        for axis in 0..3 {
+            apart[axis] -= self.load(&block.position[axis]);
+        }
+        let squared = apart[2].mul_add(apart[2], apart[1].mul_add(apart[1], apart[0] * apart[0]));
+        if ROWS == 1 {
+            return [self.law.depth::<S, R>(self.simd, squared); ROWS];
+        }
+        let mut field = [self.law.pull::<S, R>(self.simd, squared); ROWS];
+        for axis in 0..ROWS {
+            field[axis] *= apart[axis];
+        }
+        field
+    }
+
+    /// Adds the field of `sources` to `target`, one way. If they are the `same` block, a body does not pull itself.
+    #[inline(always)]
+    fn gather<R: Real>(&self, sources: &[Block<R>], target: &Block<R>, same: bool) -> [[R; LANES]; 3] {
+        let zero = self.splat(R::default());
+        let lanes = self.load(&[0, 1, 2, 3, 4, 5, 6, 7u8].map(R::from));
+        let mut sums = [zero; ROWS];
+        for block in sources {
+            for lane in 0..block.filled.min(LANES) {
+                let (position, strength) = self.body(block, lane);
+                let field = self.unit_field(&position, target);
+                let itself = lanes.simd_eq(R::from(lane as u8));
+                for row in 0..ROWS {
+                    let field = if same { itself.select(zero, field[row]) } else { field[row] };
+                    sums[row] = field.mul_add(strength, sums[row]);
+                }
+            }
+        }
+        let mut total = target.field;
+        for row in 0..ROWS {
+            total[row] = (self.load(&total[row]) + sums[row]).to_array();
+        }
+        total
+    }
+
+    /// Each body of `block` with each of `others`, both ways.
+    #[inline(always)]
+    fn exchange<R: Real>(&self, block: &mut Block<R>, others: &mut [Block<R>]) {
+        for lane in 0..block.filled.min(LANES) {
+            let (position, strength) = self.body(block, lane);
+            let mut sums = [self.splat(R::default()); ROWS];
+            for other in others.iter_mut() {
+                let field = self.unit_field(&position, other);
+                for row in 0..ROWS {
+                    sums[row] = field[row].mul_add(self.load(&other.strength), sums[row]);
+                    other.field[row] = field[row].mul_add(strength, self.load(&other.field[row])).to_array();
+                }
+            }
+            for row in 0..ROWS {
+                // The pulls of a pair are opposite; their potentials are not.
+                let sum = sums[row].reduce_sum();
+                block.field[row][lane] += if ROWS == 1 { sum } else { -sum };
+            }
+        }
+    }
+}
+
+impl<R: Real, S: Simd, L: Law, const ROWS: usize> Tiles<Block<R>> for Summation<S, L, ROWS> {
+    fn within(&self, mut blocks: &mut [Block<R>]) {
+        while let Some((block, earlier)) = blocks.split_last_mut() {
+            block.field = vectorized!(self.simd, self.gather(std::slice::from_ref(block), block, true));
+            if !earlier.is_empty() {
+                self.between(std::slice::from_mut(block), earlier);
+            }
+            blocks = earlier;
+        }
+    }
+
+    #[inline(never)]
+    fn between(&self, these: &mut [Block<R>], those: &mut [Block<R>]) {
+        vectorized!(self.simd, {
+            for block in these {
+                self.exchange(block, those);
+            }
+        });
+    }
+
+    fn onto(&self, sources: &[Block<R>], targets: &mut [Block<R>]) {
+        vectorized!(self.simd, {
+            for target in targets {
+                target.field = self.gather(sources, target, false);
+            }
+        });
+    }
+}

@@ -1,0 +1,167 @@
+//! The force between two bodies, written once for any vector of `f32` or `f64`.
+
+use fearless_simd::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::machine::Real;
+
+/// How a softened body's mass is spread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kernel {
+    /// The cubic spline of GADGET: Newtonian beyond 2.8 softening lengths.
+    #[default]
+    Spline,
+    /// A Plummer sphere: never quite Newtonian, but smooth everywhere.
+    Plummer,
+}
+
+impl Kernel {
+    /// Every kernel.
+    pub const ALL: &[Self] = &[Self::Spline, Self::Plummer];
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Spline => "spline",
+            Self::Plummer => "plummer",
+        }
+    }
+}
+
+/// A limit to the pull of a near body. With either kernel the potential at its centre is −G m / `length`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Softening {
+    /// The shape.
+    pub kernel: Kernel,
+    /// The size, above zero.
+    pub length: f64,
+}
+
+/// A central force, as functions of the squared distance.
+pub(crate) trait Law: Copy + Send + Sync {
+    /// The factor f in acceleration = G m f · separation: 1 / r³ for a point.
+    fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
+
+    /// The factor f in potential = −G m f: 1 / r for a point.
+    fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
+}
+
+/// Evaluates an expression with `$law` bound to the [`Law`] of an `Option<Softening>`.
+macro_rules! with_law {
+    ($softening:expr, $law:ident => $call:expr) => {{
+        use $crate::gravity::law::{Kernel, Newton, Plummer, Softening, Spline};
+        match $softening {
+            None => {
+                let $law = Newton;
+                $call
+            }
+            Some(Softening { kernel: Kernel::Spline, length }) => {
+                let $law = Spline::new(length);
+                $call
+            }
+            Some(Softening { kernel: Kernel::Plummer, length }) => {
+                let $law = Plummer::new(length);
+                $call
+            }
+        }
+    }};
+}
+pub(crate) use with_law;
+
+/// A point mass.
+#[derive(Clone, Copy)]
+pub(crate) struct Newton;
+
+impl Law for Newton {
+    #[inline(always)]
+    fn pull<S: Simd, R: Real>(self, _: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+        // In this form the root and the division need not wait for each other. Both are exactly rounded on every
+        // processor, which the reciprocal-root instructions are not.
+        squared.sqrt() * (squared * squared).recip()
+    }
+
+    #[inline(always)]
+    fn depth<S: Simd, R: Real>(self, _: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+        squared.sqrt().recip()
+    }
+}
+
+/// Plummer's (1911) sphere: Φ = −G m / √(r² + ε²).
+#[derive(Clone, Copy)]
+pub(crate) struct Plummer {
+    length_squared: f64,
+}
+
+impl Plummer {
+    pub fn new(length: f64) -> Self {
+        Self { length_squared: length * length }
+    }
+}
+
+impl Law for Plummer {
+    #[inline(always)]
+    fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+        Newton.pull::<S, R>(simd, squared + R::of(self.length_squared))
+    }
+
+    #[inline(always)]
+    fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+        Newton.depth::<S, R>(simd, squared + R::of(self.length_squared))
+    }
+}
+
+/// The cubic spline of Monaghan & Lattanzio (1985) with radius h = 2.8 ε, as in Springel, Yoshida & White (2001).
+/// In u = r / h, each function is one polynomial below ½, and another plus a share of Newton's law from there to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Spline {
+    radius_squared: f64,
+    inverse_radius: f64,
+}
+
+impl Spline {
+    const PULL: [[f64; 4]; 2] = [[32.0 / 3.0, 0.0, -38.4, 32.0], [64.0 / 3.0, -48.0, 38.4, -32.0 / 3.0]];
+    const DEPTH: [[f64; 6]; 2] =
+        [[2.8, 0.0, -16.0 / 3.0, 0.0, 9.6, -6.4], [3.2, 0.0, -32.0 / 3.0, 16.0, -9.6, 32.0 / 15.0]];
+
+    pub fn new(length: f64) -> Self {
+        let radius = 2.8 * length;
+        Self { radius_squared: radius * radius, inverse_radius: 1.0 / radius }
+    }
+
+    /// Newton's `point` value outside the radius, and within it the `pieces` times `scale`.
+    #[inline(always)]
+    fn soften<S: Simd, R: Real, const TERMS: usize>(
+        self,
+        simd: S,
+        squared: R::Lanes<S>,
+        point: R::Lanes<S>,
+        pieces: &[[f64; TERMS]; 2],
+        scale: f64,
+    ) -> R::Lanes<S> {
+        let within = squared.simd_lt(R::of(self.radius_squared));
+        if !within.any_true() {
+            return point;
+        }
+        let u = squared.sqrt() * R::of(self.inverse_radius);
+        let [mut inner, mut outer] = [R::Lanes::<S>::splat(simd, R::default()); 2];
+        for term in (0..TERMS).rev() {
+            inner = inner.mul_add(u, R::of(pieces[0][term]));
+            outer = outer.mul_add(u, R::of(pieces[1][term]));
+        }
+        let outer = point.mul_add(R::of(-1.0 / 15.0), outer * R::of(scale));
+        within.select(u.simd_lt(R::of(0.5)).select(inner * R::of(scale), outer), point)
+    }
+}
+
+impl Law for Spline {
+    #[inline(always)]
+    fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+        let scale = self.inverse_radius * self.inverse_radius * self.inverse_radius;
+        self.soften::<S, R, 4>(simd, squared, Newton.pull::<S, R>(simd, squared), &Self::PULL, scale)
+    }
+
+    #[inline(always)]
+    fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+        self.soften::<S, R, 6>(simd, squared, Newton.depth::<S, R>(simd, squared), &Self::DEPTH, self.inverse_radius)
+    }
+}

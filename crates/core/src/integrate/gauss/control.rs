@@ -1,0 +1,119 @@
+//! When the sweeps of a step have converged, and how long the next step should be.
+
+use crate::analysis;
+use crate::integrate::{Halt, Problem, Stepping};
+
+/// At machine precision, the ratio by which each Legendre coefficient of the acceleration should fall below the last.
+const DECAY: f64 = 0.07;
+
+/// Sweeps stop when the change that is still to come is this far below the tolerance. What is left over has the same
+/// sign at every step, so it must lie well under the rounding, which does not.
+const CONVERGENCE: f64 = 1e-5;
+
+/// A change that has stopped falling is rounding, if it is smaller than this.
+const STALL: f64 = 1e-12;
+
+/// The share of its separation by which a pair should close in one step, at most. It keeps a step from jumping over a
+/// fly-by whose pull is still too weak to show in the coefficients.
+const CLOSING: f64 = 0.35;
+
+const MOST_GROWTH: f64 = 2.0;
+const MOST_SHRINKAGE: f64 = 0.1;
+
+/// A step is tried again if it should have been shorter than this share of itself.
+const REJECTION: f64 = 0.6;
+
+/// Steps this much shorter than the longest mean a pass about 1e13 times closer than before, where rounding alone
+/// spoils the energy.
+const COLLAPSE: f64 = 1e-20;
+
+/// How hard a solved step was.
+#[derive(Clone, Copy)]
+pub struct Strain {
+    /// The largest Legendre coefficients of degree 6 and 7 of any body's acceleration, relative to its size.
+    pub tail: [f64; 2],
+    /// The largest share of its separation by which a pair would close.
+    pub closing: f64,
+}
+
+/// What to do with a step that has been tried.
+pub enum Verdict {
+    /// Take it, and then one of this length.
+    Accept(f64),
+    /// Try this share of it.
+    Retry(f64),
+}
+
+#[derive(Clone, Copy)]
+pub struct Control {
+    stepping: Stepping,
+    decay: f64,
+    /// The reciprocals of the tail that is aimed at.
+    tail_weights: [f64; 2],
+    leftover: f64,
+}
+
+impl Control {
+    pub fn new(stepping: Stepping) -> Self {
+        let tolerance = match stepping {
+            Stepping::Fixed(_) => Stepping::MACHINE_PRECISION,
+            Stepping::Adaptive { tolerance, .. } => tolerance,
+        };
+        // The error of a step goes as the sixteenth power of the decay.
+        let decay = DECAY * (tolerance / Stepping::MACHINE_PRECISION).sqrt().sqrt().sqrt().sqrt();
+        let sixth = (decay * decay * decay) * (decay * decay * decay);
+        Self { stepping, decay, tail_weights: [1.0 / sixth, 1.0 / (sixth * decay)], leftover: CONVERGENCE * tolerance }
+    }
+
+    /// The length of the first step, from the state alone.
+    pub fn first_step(&self, problem: &Problem) -> f64 {
+        match self.stepping {
+            Stepping::Fixed(step) => step,
+            Stepping::Adaptive { longest, .. } => {
+                // If nothing pulls, any step is exact.
+                let time = analysis::tightest_pair(problem.bodies, problem.dynamics).map_or(1.0, |pair| pair.time);
+                (self.decay * time).min(longest.unwrap_or(f64::MAX))
+            }
+        }
+    }
+
+    /// How many sweeps a step may take. An adaptive step that needs many is better shortened.
+    #[inline(always)]
+    pub fn most_sweeps(&self) -> u64 {
+        if matches!(self.stepping, Stepping::Fixed(_)) { 100 } else { 20 }
+    }
+
+    /// Whether to stop after a sweep that made this relative `change` in the kicks, given that of the sweep `before`.
+    #[inline(always)]
+    pub fn converged(&self, change: f64, before: f64) -> bool {
+        change * change <= self.leftover * before || (before > 0.0 && change >= before && change < STALL)
+    }
+
+    /// Judges a `step` by its `strain`, which is `None` if it did not converge. The `longest` is that so far.
+    #[inline(always)]
+    pub fn judge(&self, step: f64, strain: Option<Strain>, longest: f64) -> Result<Verdict, Halt> {
+        let Stepping::Adaptive { longest: limit, .. } = self.stepping else {
+            return strain.map(|_| Verdict::Accept(step)).ok_or(Halt::StepTooLong);
+        };
+        if step.abs() <= COLLAPSE * longest {
+            return Err(Halt::Collapsed);
+        }
+        let Some(Strain { tail, closing }) = strain else { return Ok(Verdict::Retry(0.25)) };
+        let smooth =
+            inverse_root::<6>(tail[0] * self.tail_weights[0]).min(inverse_root::<7>(tail[1] * self.tail_weights[1]));
+        let ratio = smooth.min(CLOSING / closing.max(CLOSING / MOST_GROWTH));
+        Ok(if ratio < REJECTION {
+            Verdict::Retry(ratio.max(MOST_SHRINKAGE))
+        } else {
+            Verdict::Accept((step.abs() * ratio).min(limit.unwrap_or(f64::MAX)).copysign(step))
+        })
+    }
+}
+
+/// Roughly x^(−1/N), and exactly 1 at 1, by treating the bits of a number as its logarithm. Unlike `powf`, it takes a few
+/// cycles and gives the same bits everywhere.
+#[inline(always)]
+fn inverse_root<const N: i64>(x: f64) -> f64 {
+    let one = 1f64.to_bits() as i64;
+    f64::from_bits((one + (one - x.to_bits() as i64) / N) as u64)
+}

@@ -1,0 +1,231 @@
+//! One body's part in a step. `AXES` is 2 for motion in a plane, and the third axis is then left at zero.
+
+use fearless_simd::{f64x4, f64x8, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::forces::Stage;
+use super::tableau::{Row, STAGES, TABLEAU};
+use crate::integrate::twofold::Twofold;
+use crate::vector::Vector;
+
+/// A body's errors are measured against no less than this share of its strongest single pull, because its net
+/// acceleration may pass through zero, or stay there.
+const LEAST_SHARE_OF_PULL: f64 = 0.1;
+
+/// The weight of the middle stages, which have the largest kicks.
+const LARGEST_WEIGHT: f64 = TABLEAU.weights.high[STAGES / 2];
+
+/// The tableau times the length of a step.
+pub struct Coefficients<S: Simd> {
+    step: f64,
+    nodes: f64x8<S>,
+    weights: f64x8<S>,
+    remaining: f64x8<S>,
+    reach: [f64x8<S>; STAGES],
+}
+
+impl<S: Simd> Coefficients<S> {
+    #[inline(always)]
+    pub fn new(simd: S, step: f64) -> Self {
+        // Rounded once from two words, each product errs differently at each step. Rounded coefficients would push the
+        // energy the same way every time.
+        #[inline(always)]
+        fn times<S: Simd>(step: f64x8<S>, row: &Twofold<Row>) -> f64x8<S> {
+            step.mul_add_precise(row.high, step * f64x8::load_array_ref(step.simd, &row.low))
+        }
+        let length = f64x8::splat(simd, step);
+        let mut reach = [length; STAGES];
+        for stage in 0..STAGES {
+            reach[stage] = times(length, &TABLEAU.reach[stage]);
+        }
+        let (nodes, weights) = (times(length, &TABLEAU.nodes), times(length, &TABLEAU.weights));
+        Self { step, nodes, weights, remaining: times(length, &TABLEAU.remaining), reach }
+    }
+}
+
+/// Turns the kicks of one step into a guess at those of another, along the polynomial through them.
+pub struct Predictor<S: Simd>([f64x8<S>; STAGES]);
+
+impl<S: Simd> Predictor<S> {
+    /// For a step `ratio` times as long, which starts at the share `start` of the old one.
+    #[inline(always)]
+    pub fn new(simd: S, start: f64, ratio: f64) -> Self {
+        let times = f64x8::load_array_ref(simd, &TABLEAU.nodes.high).mul_add(ratio, start);
+        // Row j is the product of every gap but its own. A tree of products is quicker to finish than a chain.
+        let mut gaps = [times; STAGES];
+        for stage in 0..STAGES {
+            gaps[stage] -= TABLEAU.nodes.high[stage];
+        }
+        let pairs = [gaps[0] * gaps[1], gaps[2] * gaps[3], gaps[4] * gaps[5], gaps[6] * gaps[7]];
+        let weights = f64x8::load_array_ref(simd, &TABLEAU.weights.high) * ratio;
+        let halves = [pairs[0] * pairs[1] * weights, pairs[2] * pairs[3] * weights];
+        let mut rows = gaps;
+        for stage in 0..STAGES {
+            let others = pairs[(stage / 2) ^ 1] * halves[(stage / 4) ^ 1];
+            rows[stage] = gaps[stage ^ 1] * TABLEAU.barycentric[stage] * others;
+        }
+        Self(rows)
+    }
+}
+
+/// A body at the start of a step, and its kicks during it. Vectors have a fourth component, zero, to fill a register.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[repr(C, align(64))]
+pub struct Particle {
+    kicks: [Row; 3],
+    position: Twofold<[f64; 4]>,
+    velocity: Twofold<[f64; 4]>,
+    /// What the kicks are measured against: about the largest of them.
+    size: f64,
+}
+
+impl Particle {
+    pub fn new(position: Vector, velocity: Vector) -> Self {
+        let widen = |[x, y, z]: Vector| Twofold { high: [x, y, z, 0.0], low: [0.0; 4] };
+        Self { position: widen(position), velocity: widen(velocity), ..Self::default() }
+    }
+
+    /// The position and the velocity.
+    pub fn motion(&self) -> (Vector, Vector) {
+        let narrow = |[x, y, z, _]: [f64; 4]| [x, y, z];
+        (narrow(self.position.high), narrow(self.velocity.high))
+    }
+
+    pub fn is_planar(&self) -> bool {
+        self.position.high[2] == 0.0 && self.velocity.high[2] == 0.0 && self.kicks[2] == [0.0; STAGES]
+    }
+
+    pub fn forget_kicks(&mut self) {
+        self.kicks = Default::default();
+    }
+
+    /// Σⱼ rowⱼ Lⱼ on each axis, added to `sums`.
+    #[inline(always)]
+    fn combine<S: Simd, const AXES: usize>(&self, rows: &[f64x8<S>; STAGES], sums: &mut [f64x8<S>; AXES]) {
+        for stage in (0..STAGES).rev() {
+            for axis in 0..AXES {
+                sums[axis] = rows[stage].mul_add(self.kicks[axis][stage], sums[axis]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn predict<S: Simd, const AXES: usize>(&mut self, simd: S, predictor: &Predictor<S>) {
+        let mut kicks = [f64x8::splat(simd, 0.0); AXES];
+        self.combine(&predictor.0, &mut kicks);
+        for axis in 0..AXES {
+            self.kicks[axis] = kicks[axis].to_array();
+        }
+    }
+
+    /// Readies `stage` for the sweeps of a step.
+    #[inline(always)]
+    pub fn begin(&self, stage: &mut Stage) {
+        (stage.base, stage.strongest_squared, stage.steepest) = (self.position.high, 0.0, 0.0);
+    }
+
+    /// Puts `stage` where the kicks say, with no acceleration yet.
+    #[inline(always)]
+    pub fn place<S: Simd, const AXES: usize>(&self, simd: S, step: &Coefficients<S>, stage: &mut Stage) {
+        let mut offsets = [step.nodes; AXES];
+        for axis in 0..AXES {
+            offsets[axis] = f64x8::splat(simd, self.position.low[axis]);
+        }
+        self.combine(&step.reach, &mut offsets);
+        for axis in 0..AXES {
+            stage.offsets[axis] = step.nodes.mul_add(self.velocity.high[axis], offsets[axis]).to_array();
+            stage.accelerations[axis] = [0.0; STAGES];
+        }
+    }
+
+    /// Takes new kicks from the accelerations of `stage`, and returns how much they changed, relative to their size.
+    #[inline(always)]
+    pub fn update<S: Simd, const AXES: usize>(
+        &mut self,
+        simd: S,
+        step: &Coefficients<S>,
+        stage: &mut Stage,
+        first: bool,
+    ) -> f64x4<S> {
+        let [mut change, mut largest] = [f64x8::splat(simd, 0.0); 2];
+        for axis in 0..AXES {
+            let kicks = f64x8::load_array_ref(simd, &stage.accelerations[axis]) * step.weights;
+            let moved = (kicks - f64x8::load_array_ref(simd, &self.kicks[axis])).abs();
+            (change, largest) =
+                if axis == 0 { (moved, kicks.abs()) } else { (change.max(moved), largest.max(kicks.abs())) };
+            self.kicks[axis] = kicks.to_array();
+        }
+        if first {
+            let floor = stage.strongest_squared.sqrt() * (step.step.abs() * (LEAST_SHARE_OF_PULL * LARGEST_WEIGHT));
+            self.size = largest.max(floor + f64::MIN_POSITIVE).reduce_max();
+            stage.inverse_size = 1.0 / self.size;
+        }
+        let (front, back) = change.split();
+        front.max(back) * stage.inverse_size
+    }
+
+    /// Σⱼ weightⱼ Lⱼ, as a vector in space.
+    #[inline(always)]
+    fn weigh<S: Simd, const AXES: usize>(&self, weights: f64x8<S>) -> f64x4<S> {
+        let (front, back) = weights.split();
+        let mut partial = [front; AXES];
+        for axis in 0..AXES {
+            let kicks = f64x8::load_array_ref(weights.simd, &self.kicks[axis]).split();
+            partial[axis] = kicks.0.mul_add(front, kicks.1 * back);
+        }
+        totals(partial)
+    }
+
+    /// The sizes of the last two Legendre coefficients of the acceleration on each axis, relative to the acceleration.
+    #[inline(always)]
+    pub fn tail<S: Simd, const AXES: usize>(&self, simd: S, stage: &Stage) -> [f64x4<S>; 2] {
+        let scale = LARGEST_WEIGHT * stage.inverse_size;
+        let sixth = self.weigh::<S, AXES>(f64x8::load_array_ref(simd, &TABLEAU.tail[0]));
+        let seventh = self.weigh::<S, AXES>(f64x8::load_array_ref(simd, &TABLEAU.tail[1]));
+        [sixth.abs() * scale, seventh.abs() * scale]
+    }
+
+    /// Moves to the end of the step.
+    #[inline(always)]
+    pub fn advance<S: Simd, const AXES: usize>(&mut self, simd: S, step: &Coefficients<S>) {
+        let (position, velocity) = (load(simd, &self.position), load(simd, &self.velocity));
+        let coast = velocity.high * step.step;
+        let rest_of_coast = velocity.low.mul_add(step.step, velocity.high.mul_sub_precise(step.step, coast));
+        self.position = store(position.gain(coast, self.weigh::<S, AXES>(step.remaining) + rest_of_coast));
+
+        // Rounded to a common grid, the kicks sum exactly; what the grid leaves out is summed apart.
+        let grid = 32.0 * self.size;
+        let [mut coarse, mut fine] = [[coast; AXES]; 2];
+        for axis in 0..AXES {
+            let kicks = f64x8::load_array_ref(simd, &self.kicks[axis]);
+            let on_grid = (kicks + grid) - grid;
+            let (on_grid, off_grid) = (on_grid.split(), (kicks - on_grid).split());
+            (coarse[axis], fine[axis]) = (on_grid.0 + on_grid.1, off_grid.0 + off_grid.1);
+        }
+        self.velocity = store(velocity.gain(totals(coarse), totals(fine)));
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, words: &Twofold<[f64; 4]>) -> Twofold<f64x4<S>> {
+    Twofold { high: f64x4::load_array_ref(simd, &words.high), low: f64x4::load_array_ref(simd, &words.low) }
+}
+
+#[inline(always)]
+fn store<S: Simd>(words: Twofold<f64x4<S>>) -> Twofold<[f64; 4]> {
+    Twofold { high: words.high.to_array(), low: words.low.to_array() }
+}
+
+/// The vector whose component on each axis is the sum of the lanes of `partial[axis]`.
+#[inline(always)]
+fn totals<S: Simd, const AXES: usize>(partial: [f64x4<S>; AXES]) -> f64x4<S> {
+    #[inline(always)]
+    fn neighbours<S: Simd>(a: f64x4<S>, b: f64x4<S>) -> f64x4<S> {
+        f64x4::load_array(a.simd, [a[0], b[0], a[2], b[2]]) + f64x4::load_array(a.simd, [a[1], b[1], a[3], b[3]])
+    }
+    let simd = partial[0].simd;
+    let zero = f64x4::splat(simd, 0.0);
+    let (xy, z) =
+        (neighbours(partial[0], partial[1]), if AXES == 3 { neighbours(partial[AXES - 1], zero) } else { zero });
+    f64x4::load_array(simd, [xy[0], xy[1], z[0], z[1]]) + f64x4::load_array(simd, [xy[2], xy[3], z[2], z[3]])
+}

@@ -1,0 +1,190 @@
+//! The choice of an integrator and its options, and what each one declares about itself.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Checkpoint, Integrator, Problem, Saved, euler, fixed, gauss, leapfrog, rk4};
+use crate::gravity::Property;
+
+/// The integrators.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum IntegratorKind {
+    /// Gauss-Legendre collocation.
+    #[default]
+    Gauss,
+    /// Kick-drift-kick and its compositions.
+    Leapfrog,
+    /// The classical Runge-Kutta method.
+    Rk4,
+    /// Semi-implicit Euler.
+    Euler,
+}
+
+/// What an integrator needs and what it can do. Refusals and the manual's table both come from this.
+#[derive(Debug)]
+pub struct Profile {
+    /// What users call it.
+    pub name: &'static str,
+    /// The orders that it has, the default first.
+    pub orders: &'static [u32],
+    /// Whether it can choose its own steps.
+    pub adaptive: bool,
+    /// Whether it can run in `f32`.
+    pub single_precision: bool,
+    /// What every force must offer.
+    pub needs: &'static [Property],
+    /// A fixed step that suits it, as a share of the time scale of the tightest pair.
+    pub usual_step: f64,
+}
+
+impl IntegratorKind {
+    /// Every integrator.
+    pub const ALL: &[Self] = &[Self::Gauss, Self::Leapfrog, Self::Rk4, Self::Euler];
+
+    /// What it declares.
+    pub fn profile(self) -> &'static Profile {
+        match self {
+            Self::Gauss => &gauss::PROFILE,
+            Self::Leapfrog => &leapfrog::PROFILE,
+            Self::Rk4 => &rk4::PROFILE,
+            Self::Euler => &euler::PROFILE,
+        }
+    }
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        self.profile().name
+    }
+}
+
+/// The width of the numbers that an integrator works in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Precision {
+    /// About 16 digits.
+    #[default]
+    Double,
+    /// About 7 digits, to show what rounding does.
+    Single,
+}
+
+impl Precision {
+    /// Both.
+    pub const ALL: &[Self] = &[Self::Double, Self::Single];
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Double => "f64",
+            Self::Single => "f32",
+        }
+    }
+}
+
+/// How long the steps are. Lengths are above zero in either direction of time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stepping {
+    /// All of this length.
+    Fixed(f64),
+    /// As long as the motion allows.
+    Adaptive {
+        /// The relative error aimed at in each step.
+        tolerance: f64,
+        /// A limit on their length.
+        longest: Option<f64>,
+    },
+}
+
+impl Stepping {
+    /// The tolerance at which rounding is the only error left.
+    pub const MACHINE_PRECISION: f64 = 1e-16;
+    /// The tolerances that can be met.
+    pub const TOLERANCES: std::ops::RangeInclusive<f64> = 1e-20..=1e-3;
+}
+
+impl Default for Stepping {
+    fn default() -> Self {
+        Self::Adaptive { tolerance: Self::MACHINE_PRECISION, longest: None }
+    }
+}
+
+/// An integrator with its options.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    /// Which.
+    pub integrator: IntegratorKind,
+    /// One of its [`orders`](Profile::orders).
+    pub order: u32,
+    /// Its steps.
+    pub stepping: Stepping,
+    /// Its numbers.
+    pub precision: Precision,
+}
+
+/// Why a [`Method`] cannot work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Conflict {
+    /// The integrator takes only fixed steps.
+    #[error("cannot choose its own steps")]
+    NotAdaptive,
+    /// It has other orders.
+    #[error("has no order {0}")]
+    NoSuchOrder(u32),
+    /// It works only in `f64`.
+    #[error("does not run in f32")]
+    NoSinglePrecision,
+    /// A force does not offer what it needs.
+    #[error("needs {}", .0.description())]
+    Unmet(Property),
+    /// The checkpoint is that of another integrator or other bodies.
+    #[error("cannot go on from this checkpoint")]
+    ForeignCheckpoint,
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self::new(IntegratorKind::default(), Stepping::default())
+    }
+}
+
+impl Method {
+    /// An integrator at its default order, in `f64`.
+    pub fn new(integrator: IntegratorKind, stepping: Stepping) -> Self {
+        Self { integrator, order: integrator.profile().orders[0], stepping, precision: Precision::Double }
+    }
+
+    /// Whether the options go together, and with forces that offer `offered`.
+    pub fn check(&self, offered: &[Property]) -> Result<(), Conflict> {
+        let profile = self.integrator.profile();
+        let single = self.precision == Precision::Single;
+        let mut needs = profile.needs.iter().copied().chain(single.then_some(Property::SinglePrecision));
+        if !profile.orders.contains(&self.order) {
+            Err(Conflict::NoSuchOrder(self.order))
+        } else if single && !profile.single_precision {
+            Err(Conflict::NoSinglePrecision)
+        } else if matches!(self.stepping, Stepping::Adaptive { .. }) && !profile.adaptive {
+            Err(Conflict::NotAdaptive)
+        } else {
+            needs.find(|need| !offered.contains(need)).map_or(Ok(()), |need| Err(Conflict::Unmet(need)))
+        }
+    }
+
+    /// An integrator at the start of `problem`.
+    pub fn start(&self, problem: &Problem) -> Result<Box<dyn Integrator>, Conflict> {
+        self.build(problem, None)
+    }
+
+    /// An integrator that goes on from `checkpoint`. Of the bodies of `problem`, the motion is not used.
+    pub fn resume(&self, problem: &Problem, checkpoint: Checkpoint) -> Result<Box<dyn Integrator>, Conflict> {
+        self.build(problem, Some(checkpoint.0))
+    }
+
+    fn build(&self, problem: &Problem, saved: Option<Saved>) -> Result<Box<dyn Integrator>, Conflict> {
+        self.check(problem.dynamics.gravity.offers())?;
+        match self.integrator {
+            IntegratorKind::Gauss => gauss::build(self, problem, saved),
+            IntegratorKind::Leapfrog => fixed::build(leapfrog::Leapfrog::new(self.order), self, problem, saved),
+            IntegratorKind::Rk4 => fixed::build(rk4::Rk4, self, problem, saved),
+            IntegratorKind::Euler => fixed::build(euler::Euler, self, problem, saved),
+        }
+    }
+}
