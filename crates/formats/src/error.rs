@@ -70,6 +70,13 @@ impl InputError {
         self
     }
 
+    /// Says what the cause is about, such as a body.
+    #[must_use]
+    pub fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.cause = format!("{subject}: {}", self.cause);
+        self
+    }
+
     /// Adds a line on what to do.
     #[must_use]
     pub fn remedy(mut self, remedy: impl fmt::Display) -> Self {

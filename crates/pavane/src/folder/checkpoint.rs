@@ -1,0 +1,95 @@
+//! The checkpoint file: a line that names the format and its version, a CRC-32, and MessagePack with named fields.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use pavane_core::integrate;
+use pavane_formats::{InputError, Place};
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, Durability};
+use super::sketch::Sketch;
+use crate::run::State;
+use crate::{Cadence, Error, Plan, Schedule};
+
+const SIGNATURE: &str = "Pavane checkpoint ";
+const VERSION: u32 = 1;
+
+/// Everything that a run needs to go on. A change to any type within it needs a new [`VERSION`] and a migration in
+/// [`read`](Self::read).
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint {
+    pub run: State,
+    pub integrator: Option<integrate::Checkpoint>,
+    pub progress: Progress,
+    /// The length of each streamed file.
+    pub lengths: [u64; 3],
+    pub sketch: Sketch,
+}
+
+/// How far the output has got.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Progress {
+    pub schedule: Schedule,
+    /// As `scenario.toml` has it.
+    pub cadence: Cadence,
+    /// Whether the cadence was a default.
+    pub automatic: bool,
+    /// Of the input, to notice if it is edited.
+    pub fingerprint: u32,
+    pub wall_seconds: f64,
+}
+
+/// A checksum of the start time, the starting bodies and the choice of those that are kept.
+pub(super) fn fingerprint(plan: &Plan) -> u32 {
+    let (bodies, mut hasher) = (plan.setup().bodies(), crc32fast::Hasher::new());
+    let columns =
+        [bodies.masses(), bodies.radii(), bodies.positions().as_flattened(), bodies.velocities().as_flattened()];
+    let numbers = columns.into_iter().flatten().copied().chain([plan.start()]).map(f64::to_bits);
+    let kept = plan.output.kept.iter().flatten().map(|&index| index as u64);
+    for word in numbers.chain(bodies.pinned().iter().map(|&pinned| pinned.into())).chain(kept) {
+        hasher.update(&word.to_le_bytes());
+    }
+    hasher.finalize()
+}
+
+impl Checkpoint {
+    pub fn write(&self, path: &Path, durability: Durability) -> Result<(), Error> {
+        files::replace(path, durability, |file| {
+            let content = rmp_serde::to_vec_named(self).map_err(std::io::Error::other)?;
+            let head = format!("{SIGNATURE}{VERSION}\n");
+            file.write_all(&[head.as_bytes(), &crc32fast::hash(&content).to_le_bytes()].concat())?;
+            file.write_all(&content)
+        })
+    }
+
+    /// `None` if there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Self>, InputError> {
+        let refuse = |cause: &str| InputError::new(cause).at(Place::file(path));
+        let damaged = || start_over(refuse("the checkpoint is damaged"));
+        let bytes = match fs::read(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            bytes => bytes.map_err(|error| refuse(&format!("cannot read the checkpoint: {error}")))?,
+        };
+        let mut parts = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or_else(damaged)?.splitn(2, |&byte| byte == b'\n');
+        let version: u32 = parts.next().and_then(|line| str::from_utf8(line).ok()?.parse().ok()).ok_or_else(damaged)?;
+        if version > VERSION {
+            return Err(
+                refuse("the checkpoint was written by a later Pavane").remedy("upgrade Pavane to open this run")
+            );
+        }
+        let (sum, content) = parts.next().and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
+        if u32::from_le_bytes(*sum) != crc32fast::hash(content) {
+            return Err(damaged());
+        }
+        rmp_serde::from_slice(content).map(Some).map_err(|_| damaged())
+    }
+}
+
+/// Adds the remedy for a checkpoint that cannot be used.
+pub(super) fn start_over(error: InputError) -> InputError {
+    error.remedy(
+        "delete the run's checkpoint.bin, and `pavane resume` will repeat the run from its start, to the same bits",
+    )
+}

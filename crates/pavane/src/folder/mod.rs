@@ -1,0 +1,153 @@
+//! The folder of a run: writing it, reading it and drawing from it.
+
+mod checkpoint;
+mod claim;
+mod files;
+mod plots;
+mod recording;
+mod sketch;
+mod summary;
+mod tables;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use pavane_formats::{InputError, Place};
+use pavane_picture::Format;
+
+use self::checkpoint::Checkpoint;
+use self::claim::Claim;
+use self::files::Durability;
+pub use self::plots::PlotKind;
+pub use self::recording::Recording;
+pub use self::summary::{Status, Summary};
+use crate::{Error, Scenario, Setup};
+
+const SCENARIO: &str = "scenario.toml";
+const SUMMARY: &str = "summary.json";
+const FINAL: &str = "final.csv";
+const TRAJECTORY: &str = "trajectory.csv";
+const DIAGNOSTICS: &str = "diagnostics.csv";
+const EVENTS: &str = "events.csv";
+const CHECKPOINT: &str = "checkpoint.bin";
+const LOCK: &str = ".pavane-lock";
+
+/// The name of the copy of a group's bodies.
+fn group_file(number: usize) -> String {
+    if number == 0 { "bodies.csv".to_owned() } else { format!("bodies-{}.csv", number + 1) }
+}
+
+/// A stored run.
+#[derive(Clone, Debug)]
+pub struct RunFolder {
+    path: PathBuf,
+}
+
+impl RunFolder {
+    /// Whether a run has been started in `path`.
+    pub fn is_run(path: &Path) -> bool {
+        path.join(SCENARIO).is_file() && [LOCK, CHECKPOINT, SUMMARY].iter().any(|name| path.join(name).is_file())
+    }
+
+    /// The run in `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, InputError> {
+        let path = path.as_ref();
+        if Self::is_run(path) {
+            return Ok(Self { path: path.to_owned() });
+        }
+        let cause = if path.exists() { "is not the folder of a run" } else { "does not exist" };
+        Err(InputError::new(format_args!("`{}` {cause}", path.display()))
+            .remedy("name a folder that `pavane run` wrote, such as runs/figure-eight"))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether a run is writing in it now.
+    pub fn is_running(&self) -> bool {
+        Claim::is_held(&self.path)
+    }
+
+    /// The scenario that it ran.
+    pub fn scenario(&self) -> Result<Scenario, InputError> {
+        Scenario::read(&self.path.join(SCENARIO))
+    }
+
+    /// How it stood at its last checkpoint.
+    pub fn summary(&self) -> Result<Summary, InputError> {
+        let path = self.path.join(SUMMARY);
+        if !path.exists() {
+            return Err(self.not_saved());
+        }
+        let refuse = |cause: String| InputError::new(cause).at(Place::file(&path));
+        let damaged =
+            |error| refuse(format!("the summary is damaged: {error}")).remedy("`pavane resume` writes it again");
+        let fields: serde_json::Value =
+            serde_json::from_str(&pavane_formats::read_text(&path, 1 << 20)?).map_err(damaged)?;
+        if fields["version"].as_u64().is_some_and(|version| version > summary::FOLDER_VERSION.into()) {
+            return Err(refuse("this run was written by a later Pavane".to_owned()).remedy("upgrade Pavane to open it"));
+        }
+        serde_json::from_value(fields).map_err(damaged)
+    }
+
+    /// A scenario with the same settings that starts from its last state.
+    pub(crate) fn continuation(&self) -> Result<Scenario, InputError> {
+        let folder = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.scenario()?.restarted(name, &self.path.join(FINAL), self.summary()?.time)
+    }
+
+    /// Draws a plot into `file`, whose name ends in `.png` or `.svg`.
+    pub fn plot(&self, kind: PlotKind, file: &Path) -> Result<(), Error> {
+        let format = if ending(file, &["png", "svg"])? == "png" { Format::Png } else { Format::Svg };
+        let summary = self.summary()?;
+        let picture = match kind {
+            PlotKind::Energy => plots::energy(&summary, &self.path.join(DIAGNOSTICS))?,
+            PlotKind::Orbits => {
+                let saved = Checkpoint::read(&self.path.join(CHECKPOINT))?.ok_or_else(|| self.not_saved())?;
+                plots::orbits(&summary, saved.sketch, saved.run.time, &saved.run.bodies)
+            }
+        };
+        files::replace(file, Durability::Cached, |file| file.write_all(&picture.encode(format)))
+    }
+
+    fn not_saved(&self) -> InputError {
+        let remedy =
+            if self.is_running() { "it is still going: try again in a moment" } else { "`pavane resume` completes it" };
+        InputError::new("this run has saved no state yet").at(Place::file(&self.path)).remedy(remedy)
+    }
+}
+
+/// Writes the starting bodies of `setup` to `file`, whose name ends in `.csv`.
+pub fn save_bodies(setup: &Setup, file: &Path) -> Result<(), Error> {
+    ending(file, &["csv"])?;
+    if is_among(file, &setup.inputs) {
+        return Err(InputError::new("this would overwrite the input")
+            .at(Place::file(file))
+            .remedy("choose another name")
+            .into());
+    }
+    tables::write_bodies(file, Durability::Cached, setup.bodies(), 0..setup.bodies().len(), setup.units())
+}
+
+/// Which of `endings` a `file` that is to be written has.
+fn ending(file: &Path, endings: &[&'static str]) -> Result<&'static str, InputError> {
+    let refuse = |cause: &str| InputError::new(cause).at(Place::file(file));
+    if file.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        return Err(refuse("the folder for this file does not exist").remedy("make it first"));
+    }
+    let found = endings.iter().find(|&ending| file.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending)));
+    found.copied().ok_or_else(|| {
+        let endings = crate::text::list(endings.iter().map(|ending| format!(".{ending}")), "or");
+        refuse("cannot write a file of this kind").remedy(format_args!("use a name that ends in {endings}"))
+    })
+}
+
+/// Whether `file` is one of `others`, by whatever path.
+fn is_among(file: &Path, others: &[PathBuf]) -> bool {
+    fs::canonicalize(file)
+        .is_ok_and(|file| others.iter().any(|other| fs::canonicalize(other).is_ok_and(|other| other == file)))
+}

@@ -1,0 +1,265 @@
+//! A run that writes its folder as it goes.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use pavane_core::text::brief;
+use pavane_formats::{InputError, Place};
+
+use super::checkpoint::{self, Checkpoint, Progress};
+use super::claim::Claim;
+use super::files::{self, Durability, Stream};
+use super::sketch::Sketch;
+use super::tables::{self, Recorder, STREAMS};
+use super::{CHECKPOINT, FINAL, RunFolder, SCENARIO, SUMMARY, Status, Summary, group_file, plots};
+use crate::plan::picture_name;
+use crate::scenario::keys;
+use crate::{Cadence, Error, Plan, Run, Scenario, Schedule};
+
+/// Work shorter than this is quicker to repeat than to guard: it gets no checkpoint on the way unless asked, and does not
+/// wait for the disk.
+const BRIEF: Duration = Duration::from_secs(1);
+
+/// A [`Run`] with a folder, in which it can be resumed after any kind of stop.
+///
+/// ```
+/// use pavane::{Plan, Recording, Scenario, Status};
+///
+/// # let scratch = tempfile::tempdir().unwrap();
+/// # let folder = scratch.path();
+/// let plan = Plan::new(&Scenario::load("figure-eight")?)?;
+/// let mut recording = Recording::start(plan, Some(folder), false)?;
+/// recording.complete(|_| {})?;
+/// assert_eq!(recording.summary().status, Status::Finished);
+/// assert!(folder.join("trajectory.csv").exists());
+/// # Ok::<(), pavane::Error>(())
+/// ```
+pub struct Recording {
+    claim: Claim,
+    plan: Plan,
+    run: Run,
+    recorder: Recorder,
+    progress: Progress,
+    began: Instant,
+    status: Status,
+    error: Option<String>,
+}
+
+impl Recording {
+    /// Begins `plan` in the folder `out`, or in a new one under `runs/`. A folder that is not empty is refused, unless
+    /// the files of a run in it may be overwritten.
+    pub fn start(plan: Plan, out: Option<&Path>, overwrite: bool) -> Result<Self, Error> {
+        let until = end_time(&plan)?;
+        let claim = match out {
+            Some(path) => Claim::named(path, overwrite, &plan)?,
+            None => Claim::fresh(plan.name())?,
+        };
+        let setup = plan.setup();
+        for (number, group) in setup.groups().iter().enumerate() {
+            let path = claim.path.join(group_file(number));
+            tables::write_bodies(&path, Durability::Cached, setup.bodies(), group.members.clone(), setup.units())?;
+        }
+        write_scenario(&claim.path, &plan)?;
+        Self::from_the_start(claim, plan, until)
+    }
+
+    fn from_the_start(claim: Claim, plan: Plan, until: f64) -> Result<Self, Error> {
+        let progress = Progress {
+            schedule: Schedule::new(plan.start(), until, plan.cadence()),
+            cadence: plan.cadence(),
+            automatic: plan.output.automatic,
+            fingerprint: checkpoint::fingerprint(&plan),
+            wall_seconds: 0.0,
+        };
+        let sketch = Sketch::new(plan.start(), plan.setup().bodies(), plan.output.kept.as_deref());
+        let recorder = Recorder::open(&claim.path, &plan, [0; 3], sketch)?;
+        Ok(Self::assemble(claim, Run::new(&plan), plan, recorder, progress))
+    }
+
+    fn assemble(claim: Claim, run: Run, plan: Plan, recorder: Recorder, progress: Progress) -> Self {
+        Self { claim, plan, run, recorder, progress, began: Instant::now(), status: Status::Interrupted, error: None }
+    }
+
+    /// Takes up the run in `folder` from its checkpoint, or from its start if it has none. The `scenario` is that of
+    /// [`RunFolder::scenario`], in which the end time, the frames, the threads and the picture may have been changed.
+    pub fn resume(folder: &RunFolder, scenario: &Scenario) -> Result<Self, Error> {
+        let claim = Claim::existing(folder.path())?;
+        let mut plan = Plan::new(scenario)?;
+        let until = end_time(&plan)?;
+        let Some(saved) = Checkpoint::read(&claim.path.join(CHECKPOINT))? else {
+            write_scenario(&claim.path, &plan)?;
+            return Self::from_the_start(claim, plan, until);
+        };
+
+        let unchanged = (saved.run.dynamics, saved.run.method) == (*plan.dynamics(), *plan.method());
+        if !unchanged || saved.progress.fingerprint != checkpoint::fingerprint(&plan) {
+            return Err(InputError::new("the bodies or the methods have been changed since this run began")
+                .at(Place::file(&claim.path.join(SCENARIO)))
+                .remedy("undo the change; or give `pavane run` that file to start again, or the folder to go on as a new run")
+                .into());
+        }
+        for (name, length) in STREAMS.iter().zip(saved.lengths) {
+            Stream::check(&claim.path.join(name), length).map_err(checkpoint::start_over)?;
+        }
+        let asked = [keys::FRAMES, keys::EVERY]
+            .iter()
+            .filter_map(|key| scenario.settings.get(key))
+            .any(|e| !e.origin.is_file());
+        let progress = reschedule(&saved, &mut plan, until, asked)?;
+        let foreign = |conflict| checkpoint::start_over(InputError::new(format_args!("the integrator {conflict}")));
+        let run = Run::restore(&plan, saved.run, saved.integrator).map_err(foreign)?;
+
+        write_scenario(&claim.path, &plan)?;
+        let recorder = Recorder::open(&claim.path, &plan, saved.lengths, saved.sketch)?;
+        let mut recording = Self::assemble(claim, run, plan, recorder, progress);
+        // From here on, a kill must not leave a summary that says "finished".
+        recording.save(false)?;
+        Ok(recording)
+    }
+
+    /// Runs to the end, and calls `watch` every few milliseconds. However it stops, it saves what it can.
+    pub fn complete(&mut self, mut watch: impl FnMut(&Run)) -> Result<(), Error> {
+        let interval = self.plan.output.checkpoint_every;
+        let mut due = self.began + interval.min(BRIEF);
+        let outcome = loop {
+            match self.run.proceed(&mut self.progress.schedule, &mut self.recorder) {
+                Ok(false) => watch(&self.run),
+                outcome => break outcome.map(drop),
+            }
+            if Instant::now() >= due {
+                if let Err(error) = self.save(false) {
+                    break Err(error);
+                }
+                due = Instant::now() + interval;
+            }
+        };
+        if outcome.is_err() {
+            // A long sum gives way to the interrupt, and the last frame's errors then stand.
+            let _ = self.run.measure();
+        }
+        // After a failed write the files may hold part of a frame, which a new checkpoint would take for a whole one.
+        let outcome = match outcome {
+            Err(error @ Error::Output { .. }) => Err(error),
+            outcome => {
+                self.conclude(&outcome);
+                self.save(true).and(outcome)
+            }
+        };
+        if let Err(Error::Output { .. }) = outcome {
+            self.conclude(&outcome);
+            let _ = self.report(Durability::Cached);
+        }
+        outcome
+    }
+
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        &self.claim.path
+    }
+
+    /// The plan.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The run.
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// Where the picture of the orbits goes, if there is to be one.
+    pub fn picture(&self) -> Option<PathBuf> {
+        let format = self.plan.output.picture;
+        format.map(|_| self.claim.path.join("orbits").with_extension(picture_name(format)))
+    }
+
+    /// How things stand.
+    pub fn summary(&self) -> Summary {
+        let summary =
+            Summary::new(&self.plan, &self.run, self.progress.schedule.until(), self.status, self.wall_seconds());
+        Summary { error: self.error.clone(), ..summary }
+    }
+
+    fn wall_seconds(&self) -> f64 {
+        self.progress.wall_seconds + self.began.elapsed().as_secs_f64()
+    }
+
+    fn conclude(&mut self, outcome: &Result<(), Error>) {
+        (self.status, self.error) = match outcome {
+            Ok(()) => (Status::Finished, None),
+            Err(Error::Interrupted) => (Status::Interrupted, None),
+            Err(error) => (Status::Failed, Some(error.to_string())),
+        };
+    }
+
+    /// Writes the streams, then the checkpoint that vouches for them, then what is only for the user.
+    fn save(&mut self, with_picture: bool) -> Result<(), Error> {
+        let durability =
+            if self.wall_seconds() < BRIEF.as_secs_f64() { Durability::Cached } else { Durability::OnDisk };
+        let checkpoint = Checkpoint {
+            lengths: self.recorder.flush(durability)?,
+            run: self.run.state.clone(),
+            integrator: self.run.checkpoint(),
+            progress: Progress { wall_seconds: self.wall_seconds(), ..self.progress },
+            sketch: self.recorder.sketch.clone(),
+        };
+        checkpoint.write(&self.claim.path.join(CHECKPOINT), durability)?;
+        if let (Some(path), Some(format)) = (self.picture().filter(|_| with_picture), self.plan.output.picture) {
+            let picture = plots::orbits(&self.summary(), checkpoint.sketch, self.run.time(), self.run.bodies());
+            files::replace(&path, Durability::Cached, |file| file.write_all(&picture.encode(format)))?;
+        }
+        self.report(durability)
+    }
+
+    /// Writes the last good state and the summary.
+    fn report(&self, durability: Durability) -> Result<(), Error> {
+        let (bodies, units) = (self.run.bodies(), self.plan.setup().units());
+        tables::write_bodies(&self.claim.path.join(FINAL), durability, bodies, 0..bodies.len(), units)?;
+        files::replace(&self.claim.path.join(SUMMARY), durability, |file| {
+            file.write_all((serde_json::to_string_pretty(&self.summary())? + "\n").as_bytes())
+        })
+    }
+}
+
+fn end_time(plan: &Plan) -> Result<f64, InputError> {
+    plan.until().ok_or_else(|| {
+        let example = if plan.setup().units().is_some() { "\"10 yr\"" } else { "10" };
+        InputError::new("the run has no end time").remedy(format_args!("give one, as in --until {example} (run.until)"))
+    })
+}
+
+fn write_scenario(folder: &Path, plan: &Plan) -> Result<(), Error> {
+    files::replace(&folder.join(SCENARIO), Durability::Cached, |file| {
+        file.write_all(plan.to_toml(group_file).as_bytes())
+    })
+}
+
+/// The frames from the `saved` time to `until`. Frames that the user chose keep their spacing; a default number, or one
+/// that is `asked` for now, is spread over the new stretch.
+fn reschedule(saved: &Checkpoint, plan: &mut Plan, until: f64, asked: bool) -> Result<Progress, InputError> {
+    let (before, now) = (saved.progress, saved.run.time);
+    let changed = asked || plan.cadence() != before.cadence;
+    if until == before.schedule.until() && !changed || until == now && before.schedule.upcoming().is_none() {
+        return Ok(before);
+    }
+    if saved.integrator.is_some() && until != now && (until < now) != saved.run.backward {
+        return Err(InputError::new(format_args!("the run is already at t = {}, past {}", brief(now), brief(until)))
+            .remedy(
+                "a run keeps its direction: to go back from here, give its folder to `pavane run` with this --until",
+            ));
+    }
+    let schedule = match plan.cadence() {
+        cadence if !before.schedule.has_begun() => Schedule::new(plan.start(), until, cadence),
+        cadence @ Cadence::Every(_) => Schedule::new(plan.start(), until, cadence).continued(now, until),
+        cadence if changed || before.automatic || saved.integrator.is_none() => {
+            Schedule::new(now, until, cadence).continued(now, until)
+        }
+        Cadence::Frames(_) => {
+            plan.output.cadence = Cadence::Every(before.schedule.interval());
+            plan.output.check_size(plan.cadence().intervals(until - now), plan.setup())?;
+            before.schedule.continued(now, until)
+        }
+    };
+    Ok(Progress { schedule, cadence: plan.cadence(), automatic: before.automatic && !changed, ..before })
+}

@@ -1,0 +1,128 @@
+//! A plan written back as a scenario, with every choice made, so that running it repeats the run.
+
+use pavane_core::integrate::Stepping;
+use pavane_core::machine::SimdLevel;
+use pavane_core::units::Dimension;
+use toml_writer::ToTomlValue;
+
+use super::{Cadence, Plan, picture_name};
+use crate::scenario::{FORMAT_VERSION, Key, keys};
+
+/// TOML that is written one key at a time, in the order of the sections.
+#[derive(Default)]
+struct Writer {
+    text: String,
+    table: &'static str,
+}
+
+impl Writer {
+    fn begin(&mut self, table: &'static str) {
+        self.table = table;
+        self.text += &format!("\n[[{table}]]\n");
+    }
+
+    fn raw(&mut self, key: &Key, value: &str) {
+        if key.table() != self.table {
+            self.table = key.table();
+            self.text += &format!("\n[{}]\n", self.table);
+        }
+        self.text += &format!("{} = {value}\n", key.name());
+    }
+
+    fn put(&mut self, key: &Key, value: impl ToTomlValue) {
+        self.raw(key, &value.to_toml_value());
+    }
+
+    /// A number or an array of them. Rust's debug form is valid TOML, reads back to the same bits and uses exponents.
+    fn number(&mut self, key: &Key, value: impl std::fmt::Debug) {
+        self.raw(key, &format!("{value:?}"));
+    }
+}
+
+impl Plan {
+    /// The scenario of this plan, whose group `n` is stored beside it under the name `group_file(n)`.
+    pub(crate) fn to_toml(&self, group_file: impl Fn(usize) -> String) -> String {
+        let mut out = Writer::default();
+        out.text += "# Every setting of this run, as resolved. Running this file repeats the run.\n";
+        out.put(keys::VERSION, FORMAT_VERSION);
+        out.put(keys::TITLE, &self.title);
+        out.put(keys::SEED, self.seed);
+        if let Some(units) = self.setup.units() {
+            let [length, time, mass] =
+                [Dimension::LENGTH, Dimension::TIME, Dimension::MASS].map(|base| units.symbol(base).to_toml_value());
+            out.raw(keys::UNITS, &format!("{{ length = {length}, time = {time}, mass = {mass} }}"));
+        }
+        out.number(keys::G, self.dynamics.gravitational_constant);
+        self.write_bodies(&mut out, group_file);
+        self.write_methods(&mut out);
+        self.write_output(&mut out);
+        out.text
+    }
+
+    fn write_bodies(&self, out: &mut Writer, group_file: impl Fn(usize) -> String) {
+        let (bodies, groups) = (self.setup.bodies(), self.setup.groups());
+        for body in bodies.iter().take(groups.first().map_or(bodies.len(), |group| group.members.start)) {
+            out.begin("body");
+            out.put(keys::NAME, &body.name);
+            out.number(keys::MASS, body.mass);
+            out.number(keys::RADIUS, body.radius);
+            out.number(keys::POSITION, body.position);
+            out.number(keys::VELOCITY, body.velocity);
+            if body.pinned {
+                out.put(keys::PINNED, true);
+            }
+        }
+        for (number, group) in groups.iter().enumerate() {
+            out.begin("group");
+            out.put(keys::GROUP_NAME, &group.name);
+            out.put(keys::FILE, group_file(number));
+        }
+    }
+
+    fn write_methods(&self, out: &mut Writer) {
+        out.number(keys::START, self.start);
+        if let Some(until) = self.until {
+            out.number(keys::UNTIL, until);
+        }
+        let profile = self.method.integrator.profile();
+        out.put(keys::INTEGRATOR, profile.name);
+        // An order that is no choice would only stand in the way of `--integrator`.
+        if profile.orders.len() > 1 {
+            out.put(keys::ORDER, self.method.order);
+        }
+        if let Stepping::Fixed(step) | Stepping::Adaptive { longest: Some(step), .. } = self.method.stepping {
+            out.number(keys::DT, step);
+        }
+        if let Stepping::Adaptive { tolerance, .. } = self.method.stepping {
+            out.number(keys::TOLERANCE, tolerance);
+        }
+        out.put(keys::PRECISION, self.method.precision.name());
+        out.number(keys::ENERGY_LIMIT, self.energy_limit);
+        if let Some(threads) = self.threads {
+            out.put(keys::THREADS, threads.get() as u64);
+        }
+        out.put(keys::DEVICE, "cpu");
+        out.put(keys::SIMD, self.simd.map_or("auto", SimdLevel::name));
+
+        out.put(keys::GRAVITY, self.dynamics.gravity.name());
+        out.number(keys::ACCURACY, self.accuracy);
+        if let Some(softening) = self.dynamics.softening {
+            out.number(keys::SOFTENING, softening.length);
+            out.put(keys::KERNEL, softening.kernel.name());
+        }
+        out.put(keys::COLLISIONS, "ignore");
+    }
+
+    fn write_output(&self, out: &mut Writer) {
+        match self.output.cadence {
+            Cadence::Frames(frames) => out.put(keys::FRAMES, frames),
+            Cadence::Every(interval) => out.number(keys::EVERY, interval),
+        }
+        if !self.output.only.is_empty() {
+            out.put(keys::ONLY, &self.output.only);
+        }
+        out.put(keys::FORMAT, "csv");
+        out.put(keys::PICTURE, picture_name(self.output.picture));
+        out.number(keys::CHECKPOINT_EVERY, self.output.checkpoint_every.as_secs_f64());
+    }
+}

@@ -1,0 +1,114 @@
+//! Every key of a scenario. The parser, `--set`, the flags and the manual's reference all read this one list.
+
+/// A setting.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Key {
+    /// Its dotted name, such as `run.until`.
+    pub path: &'static str,
+    /// Its flag without the dashes, if it has one.
+    pub flag: Option<&'static str>,
+    /// A word for its value, such as `TIME`.
+    pub value: &'static str,
+    /// What it means.
+    pub help: &'static str,
+}
+
+impl Key {
+    /// The last part of its path.
+    pub(crate) fn name(&self) -> &'static str {
+        self.path.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// The path of the table that holds it: empty at the top of the file.
+    pub(crate) fn table(&self) -> &'static str {
+        self.path.rsplit_once('.').map_or("", |(table, _)| table)
+    }
+
+    /// How to take it out of a scenario, for a message.
+    pub(crate) fn removal(&self) -> String {
+        format!("leave `{}` out (`--set {}=` removes it from a scenario)", self.name(), self.path)
+    }
+}
+
+macro_rules! keys {
+    (@flag) => { None };
+    (@flag $flag:literal) => { Some($flag) };
+    ($($name:ident = $path:literal $(or $flag:literal)?, $value:literal, $help:literal;)*) => {
+        $(pub(crate) const $name: &Key =
+            &Key { path: $path, flag: keys!(@flag $($flag)?), value: $value, help: $help };)*
+
+        /// Every key of a scenario, in the order of a file.
+        pub const KEYS: &[&Key] = &[$($name),*];
+    };
+}
+
+keys! {
+    VERSION = "version", "N", "The version of the scenario format. Default 1";
+    TITLE = "title", "TEXT", "The heading of pictures. Default: the name of the input";
+    SEED = "seed" or "seed", "N", "The seed of any random numbers. Default 0";
+    G = "G" or "G", "NUMBER", "The gravitational constant, for a run without units";
+    UNITS = "units" or "units", "LENGTH,TIME,MASS", "The run's units, such as km,s,kg or au,yr,Msun, from which G follows";
+    BARYCENTRIC = "barycentric", "BOOL", "Shift the starting state so that the centre of mass rests at the origin. Default false";
+
+    NAME = "body.name", "TEXT", "What to call it";
+    MASS = "body.mass", "MASS", "Required; 0 for a test particle, which is pulled but does not pull";
+    RADIUS = "body.radius", "LENGTH", "Default 0, a point";
+    POSITION = "body.position", "VECTOR", "[x, y] or [x, y, z]. Default: the origin";
+    VELOCITY = "body.velocity", "VECTOR", "[vx, vy] or [vx, vy, vz]. Default: at rest";
+    PINNED = "body.pinned", "BOOL", "It pulls but never moves. Default false";
+    AROUND = "body.orbit.around", "NAMES", "The body that it orbits, or a list of bodies for their centre of mass";
+    AXIS = "body.orbit.a", "LENGTH", "The semi-major axis; negative for a hyperbola";
+    PERIAPSIS_DISTANCE = "body.orbit.q", "LENGTH", "The least distance, in place of a; it suits every conic";
+    PERIOD = "body.orbit.period", "TIME", "The period, in place of a";
+    ECCENTRICITY = "body.orbit.e", "NUMBER", "The eccentricity: 0 is a circle and 1 a parabola. Default 0";
+    INCLINATION = "body.orbit.i", "ANGLE", "The inclination to the x-y plane; 180 is retrograde. Default 0";
+    NODE = "body.orbit.node", "ANGLE", "The longitude of the ascending node. Default 0";
+    PERIAPSIS = "body.orbit.periapsis", "ANGLE", "The argument of periapsis. Default 0";
+    TRUE_ANOMALY = "body.orbit.true_anomaly", "ANGLE", "The angle from periapsis. Default 0";
+    MEAN_ANOMALY = "body.orbit.mean_anomaly", "ANGLE", "In place of true_anomaly; not for a parabola";
+
+    GROUP_NAME = "group.name", "TEXT", "What to call the group. Default: the name of its file";
+    FILE = "group.file" or "add", "FILE", "A table of more bodies";
+    COLUMNS = "group.columns" or "columns", "NAMES", "The columns of a table with no heading, such as mass,x,y,z,vx,vy,vz";
+    GROUP_MASS = "group.mass", "MASS", "The mass of each body, for a table with no mass column";
+
+    START = "run.start" or "start", "TIME", "The time of the starting state. Default 0";
+    UNTIL = "run.until" or "until", "TIME", "When to stop; it may lie before the start";
+    INTEGRATOR = "run.integrator" or "integrator", "NAME", "gauss (default), leapfrog, rk4 or euler";
+    ORDER = "run.order" or "order", "N", "The order of leapfrog: 2 (default), 4, 6 or 8";
+    DT = "run.dt" or "dt", "TIME", "A fixed step; with a tolerance, the longest step";
+    TOLERANCE = "run.tolerance" or "tolerance", "NUMBER", "The relative error aimed at in each step. Default: machine precision";
+    PRECISION = "run.precision" or "precision", "NAME", "f64 (default), or f32 to see what rounding does";
+    ENERGY_LIMIT = "run.energy_limit", "NUMBER", "Warn if the energy error passes this. Default: from the method";
+    THREADS = "run.threads" or "threads", "N", "The most threads to use. Default: one for each core";
+    DEVICE = "run.device" or "device", "NAME", "cpu (default)";
+    SIMD = "run.simd", "NAME", "auto (default), avx512, avx2, sse4.2, neon or portable";
+
+    GRAVITY = "gravity.method" or "gravity", "NAME", "auto (default) or direct";
+    ACCURACY = "gravity.accuracy" or "accuracy", "NUMBER", "The relative force error allowed; direct sums meet any. Default 1e-3";
+    SOFTENING = "gravity.softening" or "softening", "LENGTH", "The softening length. Default: none";
+    KERNEL = "gravity.kernel" or "kernel", "NAME", "The shape of the softening: spline (default) or plummer";
+
+    COLLISIONS = "collisions.outcome" or "collisions", "NAME", "ignore: bodies with radii pass through one another";
+
+    FRAMES = "output.frames" or "frames", "N", "Store N equal intervals, which is N + 1 states. Default: 1000, or fewer for many bodies";
+    EVERY = "output.every" or "every", "TIME", "Store one state in each such interval, in place of frames";
+    ONLY = "output.only" or "only", "NAMES", "Keep the trajectory of these bodies or groups alone";
+    FORMAT = "output.format" or "format", "NAME", "csv (default)";
+    PICTURE = "output.picture" or "picture", "NAME", "The picture of the orbits: svg (default), png or none";
+    CHECKPOINT_EVERY = "output.checkpoint_every" or "checkpoint-every", "SECONDS", "The wall time between checkpoints. Default 60";
+}
+
+/// Sets of keys of which only one can be given, so that a flag for one displaces another in the file.
+pub(crate) const RIVALS: &[&[&Key]] =
+    &[&[FRAMES, EVERY], &[AXIS, PERIAPSIS_DISTANCE, PERIOD], &[TRUE_ANOMALY, MEAN_ANOMALY]];
+
+/// The key with this dotted name.
+pub(crate) fn find(path: &str) -> Option<&'static Key> {
+    KEYS.iter().copied().find(|key| key.path == path)
+}
+
+/// Whether `path` names a table of keys, such as `run` or `body.orbit`.
+pub(crate) fn is_table(path: &str) -> bool {
+    KEYS.iter().any(|key| key.path.strip_prefix(path).is_some_and(|rest| rest.starts_with('.')))
+}

@@ -1,0 +1,124 @@
+//! A scenario as it was typed: from a file, an example, a table of bodies or a stored run, with any flags on top.
+
+mod entry;
+pub(crate) mod keys;
+mod parse;
+mod set;
+mod suggest;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use pavane_formats::{InputError, Place};
+
+pub(crate) use self::entry::{Entry, Origin, Section};
+use self::entry::{Source, Value};
+pub use self::keys::{KEYS, Key};
+use crate::{RunFolder, examples};
+
+/// The version of the scenario format that this release writes.
+pub(crate) const FORMAT_VERSION: u64 = 1;
+
+/// A scenario file larger than this is refused. Many bodies belong in a table.
+const LARGEST_FILE: u64 = 64 << 20;
+
+/// What to simulate and how, unchecked. Every value remembers where it was typed, so that a [`Plan`](crate::Plan) can
+/// point there.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    name: String,
+    /// The file that it was read from.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) settings: Section,
+    pub(crate) bodies: Vec<Section>,
+    pub(crate) groups: Vec<Section>,
+    /// The file's own units, in which its bare numbers stay when a flag gives the run others.
+    pub(crate) typed_units: Option<Entry>,
+}
+
+impl Scenario {
+    fn named(name: &str) -> Self {
+        let settings = Section::new(Origin::Flag(name.into()));
+        Self { name: name.to_owned(), path: None, settings, bodies: Vec::new(), groups: Vec::new(), typed_units: None }
+    }
+
+    /// Reads a scenario file, a table of bodies, the last state of a run folder or, if there is no such path, the
+    /// example of that name.
+    pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
+        let path = input.as_ref();
+        let typed = path.to_string_lossy();
+        let example = examples::find(&typed).ok().filter(|_| !path.is_file() && !RunFolder::is_run(path));
+        if let Some(example) = example {
+            Self::parse(example.name, example.text)
+        } else if path.is_dir() {
+            RunFolder::open(path)?.continuation()
+        } else if !path.exists() {
+            let error = InputError::new(format_args!("there is no file, run or example called `{typed}`"));
+            Err(error.remedy(examples::suggest(&stem(path))))
+        } else if is_scenario(path) {
+            Self::read(path)
+        } else {
+            let mut scenario = Self::named(&stem(path));
+            scenario.add_table(unicode(path)?, Origin::Flag(typed.into()));
+            Ok(scenario)
+        }
+    }
+
+    /// Reads a scenario from TOML text. Messages and pictures call it `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self, InputError> {
+        parse::scenario(name, Source { name: name.to_owned(), text: text.to_owned(), folder: PathBuf::new() })
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self, InputError> {
+        let text = pavane_formats::read_text(path, LARGEST_FILE)?;
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let scenario = parse::scenario(&stem(path), Source { name: path.display().to_string(), text, folder })?;
+        Ok(Self { path: Some(path.to_owned()), ..scenario })
+    }
+
+    /// A short name for it: the example's, or that of its file without the ending.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The same settings for the bodies of `table`, starting at `time`, with no end time yet.
+    pub(crate) fn restarted(mut self, name: String, table: &Path, time: f64) -> Result<Self, InputError> {
+        // The stored run's units are those of its time, as they are of the file's other numbers.
+        let origin = self.settings.entries.first().map_or(&self.settings.origin, |entry| &entry.origin).clone();
+        self.settings.insert(Entry { key: keys::START, value: Value::Word(format!("{time:e}")), origin });
+        for key in [keys::UNTIL, keys::ONLY, keys::BARYCENTRIC] {
+            self.settings.remove(key);
+        }
+        (self.name, self.bodies, self.groups) = (name, Vec::new(), Vec::new());
+        self.add_table(unicode(table)?, Origin::Flag(table.to_string_lossy().into()));
+        Ok(self)
+    }
+
+    fn add_table(&mut self, path: &str, origin: Origin) {
+        let mut group = Section::new(origin.clone());
+        group.insert(Entry { key: keys::FILE, value: Value::Word(path.to_owned()), origin });
+        self.groups.push(group);
+    }
+}
+
+/// The name of a file without its ending.
+pub(crate) fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn unicode(path: &Path) -> Result<&str, InputError> {
+    let refusal = || InputError::new("the name of this file is not Unicode").at(Place::file(path)).remedy("rename it");
+    path.to_str().ok_or_else(refusal)
+}
+
+/// Whether `path` ends in `.toml`, or is a file that begins as a scenario does.
+fn is_scenario(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let has_section =
+        |line: &str| ["[[body]]", "[[group]]"].iter().any(|section| line.trim_start().starts_with(section));
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+        || path.is_file()
+            && File::open(path).and_then(|file| file.take(8192).read_to_end(&mut head)).is_ok()
+            && String::from_utf8_lossy(&head).lines().any(has_section)
+}

@@ -1,0 +1,116 @@
+//! Changing one key of a scenario, as `--set` and the flags do.
+
+use pavane_core::text;
+use pavane_formats::InputError;
+
+use super::entry::{Entry, Origin, Section, Value};
+use super::keys::{self, Key, RIVALS};
+use super::suggest::{Medium, unknown_key};
+use super::{Scenario, parse};
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+impl Scenario {
+    /// Gives the key at `path` a new value, written as on a command line. An empty value removes the key.
+    ///
+    /// A body or a group is picked by its name or its number from 0, and one component of a vector by x, y or z.
+    ///
+    /// ```
+    /// let mut scenario = pavane::Scenario::load("outer-planets")?;
+    /// scenario.set("run.until", "500 yr")?;
+    /// scenario.set("body.Jupiter.mass", "10 Mjup")?;
+    /// scenario.set("body.0.velocity.z", "0.1 km/s")?;
+    /// # Ok::<(), pavane::InputError>(())
+    /// ```
+    pub fn set(&mut self, path: &str, value: &str) -> Result<(), InputError> {
+        let origin = Origin::Flag(format!("--set {path}={value}").into());
+        self.assign(path.trim(), value.trim(), &origin).map_err(|error| error.at(origin.place()))
+    }
+
+    /// Does what the flag of `key` does.
+    pub fn set_flag(&mut self, key: &'static Key, value: &str) -> Result<(), InputError> {
+        let origin = Origin::Flag(format!("--{} {value}", key.flag.unwrap_or(key.path)).into());
+        if value.trim().is_empty() {
+            return Err(origin.refuse(format_args!("`{}` needs a value", key.name())).remedy(key.help));
+        }
+        if key == keys::FILE {
+            self.add_table(value, origin);
+            return Ok(());
+        }
+        self.assign(key.path, value.trim(), &origin).map_err(|error| error.at(origin.place()))
+    }
+
+    fn assign(&mut self, path: &str, value: &str, origin: &Origin) -> Result<(), InputError> {
+        let path = path.replace('[', ".").replace(']', "");
+        let (section, path) = match path.split_once('.') {
+            Some(("body", rest)) => pick("body", &mut self.bodies, keys::NAME, rest)?,
+            Some(("group", rest)) => pick("group", &mut self.groups, keys::GROUP_NAME, rest)?,
+            _ if path == "body" || path == "group" => return Err(unknown_key(&path, Medium::Flag)),
+            _ => (&mut self.settings, path.clone()),
+        };
+        if let Some((key, place)) = component(&path) {
+            let word = Entry { key, value: Value::Word(value.to_owned()), origin: origin.clone() };
+            let mut items = section.get(key).map(Entry::items).unwrap_or_default();
+            if key == keys::UNITS && items.len() != 3 {
+                return Err(
+                    InputError::new("there are no units to change").remedy("give all three, as in --units km,s,kg")
+                );
+            }
+            items.resize(items.len().max(3), word.with("0"));
+            items[place] = word;
+            section.insert(Entry { key, value: Value::List(items), origin: origin.clone() });
+        } else if value.is_empty() && (keys::find(&path).is_some() || keys::is_table(&path)) {
+            section.entries.retain(|entry| entry.key.path != path && entry.key.table() != path);
+        } else {
+            for entry in parse::flag(&path, value, origin)? {
+                let rivals = RIVALS.iter().find(|rivals| rivals.contains(&entry.key)).copied().unwrap_or_default();
+                section.entries.retain(|other| !(other.origin.is_file() && rivals.contains(&other.key)));
+                section.insert(entry);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The key and the place in its list, if `path` names one part of a vector or of the units.
+fn component(path: &str) -> Option<(&'static Key, usize)> {
+    let (whole, part) = path.rsplit_once('.')?;
+    let key = keys::find(whole).filter(|&key| key == keys::UNITS || key.value == keys::POSITION.value)?;
+    let names = if key == keys::UNITS { parse::BASE_UNITS } else { AXES };
+    Some((key, (0..3).find(|&place| part == names[place] || part == place.to_string())?))
+}
+
+/// The body or group that `rest` begins by naming, and the path of the key within it. With no name it is the only body,
+/// or the last group.
+fn pick<'a>(
+    kind: &str,
+    sections: &'a mut [Section],
+    name_key: &Key,
+    rest: &str,
+) -> Result<(&'a mut Section, String), InputError> {
+    let names: Vec<&str> = sections.iter().map(|s| s.get(name_key).and_then(|e| e.text().ok()).unwrap_or("")).collect();
+    let (first, after_first) = rest.split_once('.').unwrap_or((rest, ""));
+    // A name may itself hold dots.
+    let by_name = names.iter().enumerate().filter(|(_, name)| !name.is_empty());
+    let by_name = by_name.filter_map(|(index, name)| Some((index, rest.strip_prefix(name)?.strip_prefix('.')?)));
+    let by_number = first.parse().ok().filter(|&index| index < names.len()).map(|index| (index, after_first));
+    let is_key = keys::find(&format!("{kind}.{first}")).is_some() || keys::is_table(&format!("{kind}.{first}"));
+    let implied = (is_key && (names.len() == 1 || kind == "group")).then(|| Some((names.len().checked_sub(1)?, rest)));
+
+    let Some((index, within)) = by_name.min_by_key(|(_, within)| within.len()).or(by_number).or(implied.flatten())
+    else {
+        let near = text::nearest(first, names.iter().copied());
+        let example = near.or(names.first().copied()).filter(|name| !name.is_empty()).unwrap_or("0");
+        let key = Some(if is_key { rest } else { after_first }).filter(|key| !key.is_empty()).unwrap_or("mass");
+        return Err(match (names.is_empty(), kind) {
+            (true, "group") => InputError::new("there is no table of bodies for this to apply to")
+                .remedy("give one as the input, or with --add"),
+            (true, _) => InputError::new("the input has no [[body]] to change")
+                .remedy("change the bodies of a table in the table itself"),
+            _ => InputError::new(format_args!("`{kind}.{rest}` does not name one {kind} and one of its keys"))
+                .remedy(format_args!("use its name or its number from 0, as in `{kind}.{example}.{key}`")),
+        });
+    };
+    let path = format!("{kind}.{within}");
+    Ok((&mut sections[index], path))
+}
