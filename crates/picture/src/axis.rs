@@ -17,6 +17,8 @@ pub struct Axis {
 impl Axis {
     /// An axis from `start` to `end`, which may be the smaller, with ticks at round values.
     pub fn linear(start: f64, end: f64) -> Self {
+        // Far enough inside the range of f64 that no difference overflows.
+        let [start, end] = [start, end].map(|value| value.clamp(-1e300, 1e300));
         let size = start.abs().max(end.abs());
         if !(end - start).is_normal() || (end - start).abs() < 1e-14 * size {
             let pad = (1e-6 * size).max(1.0);

@@ -100,6 +100,12 @@ impl ErrorSeries {
         // A noisy series fills a band. Drawn finer, it lets the others show through.
         let calm = 1.0 / (1.0 + climb / 20_000.0);
         let pen = Pen { colour, width: 0.8 + 1.3 * calm, opacity: 0.65 + 0.35 * calm };
+        let drops =
+            points.windows(2).filter(|pair| pair.iter().all(|point| point.is_finite()) && !joined(&pair[0], &pair[1]));
+        let drops: Vec<Step> = drops.flat_map(|pair| [Step::Move(pair[0]), Step::Line(pair[1])]).collect();
+        // Faint, because the way down to zero crosses a break in the axis.
+        let opacity = 0.1 + 0.3 / (1.0 + drops.len() as f64 / 200.0);
+        picture.stroke(drops, Pen { colour, width: 1.0, opacity });
         picture.stroke(path, pen);
         picture.dots(lone, Pen { width: if points.len() < 100 { 5.0 } else { 2.2 }, ..pen });
     }

@@ -21,6 +21,10 @@ impl Point {
         self.dot(self).sqrt()
     }
 
+    pub fn unit(self) -> Self {
+        self * self.length().recip()
+    }
+
     /// The angle between two directions, from 0 to π.
     pub fn angle_to(self, other: Self) -> f64 {
         self.dot(other.perpendicular()).atan2(self.dot(other)).abs()
@@ -102,11 +106,10 @@ impl Rect {
         self.left <= other.right && other.left <= self.right && self.top <= other.bottom && other.top <= self.bottom
     }
 
-    /// Where a ray from a point inside meets the edge.
-    pub fn exit(self, from: Point, direction: Point) -> Point {
-        let across = if direction.x < 0.0 { self.left } else { self.right } - from.x;
-        let down = if direction.y < 0.0 { self.top } else { self.bottom } - from.y;
-        from + direction * (across / direction.x).abs().min((down / direction.y).abs())
+    /// Where the line from the centre to a point outside meets the edge.
+    pub fn edge_toward(self, outside: Point) -> Point {
+        let Point { x, y } = outside - self.centre();
+        self.centre().toward(outside, (self.width() / x.abs()).min(self.height() / y.abs()) / 2.0)
     }
 }
 
@@ -142,11 +145,11 @@ impl Curve {
         (b - a).angle_to(c - b) + (c - b).angle_to(d - c)
     }
 
-    /// The ends of straight pieces that stay within a twentieth of a pixel of the curve, by Wang's bound.
-    pub fn flatten(self) -> impl Iterator<Item = Point> {
+    /// The ends of straight pieces that stay within `tolerance` of the curve, by Wang's bound.
+    pub fn flatten(self, tolerance: f64) -> impl Iterator<Item = Point> {
         let [a, b, c, d] = self.0;
         let bend = (a + c - b * 2.0).length().max((b + d - c * 2.0).length());
-        let pieces = (15.0 * bend).sqrt() as u32 + 1;
+        let pieces = (0.75 * bend / tolerance).sqrt() as u32 + 1;
         (1..=pieces).map(move |piece| self.at(f64::from(piece) / f64::from(pieces)))
     }
 

@@ -40,6 +40,8 @@ impl Canvas {
     }
 
     fn stroke(&mut self, path: &[Step], pen: &Pen) {
+        // Corners do not show on a wide, faint stroke, and each costs a whole tip of the pen.
+        let tolerance = if pen.opacity < 0.05 { 0.04 * pen.width } else { 0.06 };
         let mut cursor = Point::default();
         for &step in path {
             let start = cursor;
@@ -47,7 +49,9 @@ impl Canvas {
             match step {
                 Step::Move(to) => cursor = to,
                 Step::Line(to) => draw_to(to),
-                Step::Curve([first, second, end]) => Curve([start, first, second, end]).flatten().for_each(draw_to),
+                Step::Curve([first, second, end]) => {
+                    Curve([start, first, second, end]).flatten(tolerance).for_each(draw_to)
+                }
             }
         }
         self.paint(pen.colour, pen.opacity);

@@ -14,10 +14,10 @@ pub const SKY: Colour = Colour([0x08, 0x0b, 0x17]);
 pub const WHITE: Colour = Colour([0xff; 3]);
 pub const BRIGHT: Colour = Colour([0xec, 0xef, 0xf8]);
 pub const MUTED: Colour = Colour([0x8d, 0x97, 0xb3]);
-pub const STARLIGHT: Colour = Colour([0xb4, 0xcc, 0xff]);
+pub const STARLIGHT: Colour = Colour([0x8f, 0xb4, 0xff]);
 
 /// Neighbours differ along the blue-yellow axis or in lightness, which red-green colour blindness keeps.
-const PALETTE: [Colour; 8] = [
+const PALETTE: [Colour; 10] = [
     Colour([0xff, 0xc2, 0x4f]),
     Colour([0x4d, 0xb8, 0xff]),
     Colour([0xff, 0x63, 0x84]),
@@ -26,6 +26,8 @@ const PALETTE: [Colour; 8] = [
     Colour([0xff, 0x91, 0x4d]),
     Colour([0xd5, 0xe4, 0xff]),
     Colour([0xb5, 0xd9, 0x5c]),
+    Colour([0x66, 0x8c, 0xff]),
+    Colour([0xf5, 0x9e, 0xe6]),
 ];
 
 impl Colour {

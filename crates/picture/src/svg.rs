@@ -116,7 +116,7 @@ impl Svg {
         };
         writeln!(
             self.out,
-            r#"<text x="{x}" y="{y}" font-size="{size}" text-anchor="{anchor}" fill="{colour}" stroke="{SKY}" stroke-width="30" stroke-opacity=".7" paint-order="stroke">{content}</text>"#
+            r#"<text x="{x}" y="{y}" font-size="{size}" text-anchor="{anchor}" fill="{colour}" stroke="{SKY}" stroke-width="30" stroke-opacity=".55" paint-order="stroke">{content}</text>"#
         )
     }
 }

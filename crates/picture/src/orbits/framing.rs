@@ -6,13 +6,16 @@
 
 use std::f64::consts::TAU;
 
-use super::motion::{Motion, Vector, add_scaled, is_finite, square};
-use super::{Orbits, thin};
+use super::motion::Motion;
+use super::thin;
+use super::vector::{Vector, add_scaled, difference, is_finite, length};
 
 /// Cropping has to magnify the picture at least this much to be worth losing a body.
 const LEAST_GAIN: f64 = 1.8;
 /// A cropped picture shows paths out to this multiple of the longest reach.
-const SLACK: f64 = 1.7;
+const SLACK: f64 = 1.5;
+/// It stretches by up to this much more to hold a body that would end just outside.
+const STRETCH: f64 = 1.5;
 
 /// A box with its edges along the axes.
 #[derive(Clone, Copy)]
@@ -35,57 +38,43 @@ impl Bounds {
 
     /// Zero for an empty box.
     pub fn size(&self) -> Vector {
-        add_scaled(self.high, -1.0, self.low).map(|side| side.max(0.0))
+        difference(self.high, self.low).map(|side| side.max(0.0))
     }
 }
 
-pub fn bounds(orbits: &Orbits, motions: &[Motion]) -> Bounds {
-    let centres = centres_of_mass(orbits);
-    let limit = SLACK * longest_reach(motions, &centres);
-    let mut whole = bulk(&orbits.others);
+pub fn bounds(motions: &[Motion], centres: &[Vector], others: &[Vector]) -> Bounds {
+    let usual = SLACK * longest_reach(motions, centres);
+    let ends = motions.iter().filter_map(|motion| offsets(motion, centres).next_back()).map(length);
+    let limit = ends.filter(|&end| end < STRETCH * usual).fold(usual, f64::max);
+    let mut whole = bulk(others);
     let mut cropped = whole;
     for motion in motions {
-        for (sample, (&position, &centre)) in motion.positions.iter().zip(&centres).enumerate() {
-            let near = square(add_scaled(position, -1.0, centre)) <= limit * limit;
-            if near { &mut cropped } else { &mut whole }.include(position);
+        for (sample, offset) in offsets(motion, centres).enumerate() {
+            let bounds = if length(offset) <= limit { &mut cropped } else { &mut whole };
+            bounds.include(motion.positions[sample]);
             // With few samples the curves between them bulge well beyond their box.
             if motion.times.len() < 200 && motion.resolved.get(sample) == Some(&true) {
                 let [a, b, c, d] = motion.hermite(sample, sample + 1);
-                let middle = [0, 1, 2].map(|axis| (a[axis] + 3.0 * (b[axis] + c[axis]) + d[axis]) / 8.0);
-                if near { &mut cropped } else { &mut whole }.include(middle);
+                bounds.include([0, 1, 2].map(|axis| (a[axis] + 3.0 * (b[axis] + c[axis]) + d[axis]) / 8.0));
             }
         }
     }
     whole.include(cropped.low);
     whole.include(cropped.high);
-    let [all, part] = [whole, cropped].map(|bounds| square(bounds.size()).sqrt());
+    let [all, part] = [whole, cropped].map(|bounds| length(bounds.size()));
     if part > 0.0 && all > LEAST_GAIN * part { cropped } else { whole }
 }
 
-/// The tracked bodies' centre of mass at each time. If all are massless they count equally.
-fn centres_of_mass(orbits: &Orbits) -> Vec<Vector> {
-    let heaviest = orbits.tracks.iter().map(|track| track.mass).fold(0.0, f64::max);
-    let mut sums = vec![([0.0; 3], 0.0); orbits.times.len()];
-    for track in &orbits.tracks {
-        let weight = (track.mass / heaviest).max(1e-30);
-        for ((moment, mass), position) in sums.iter_mut().zip(&track.positions) {
-            if is_finite(position) {
-                *moment = add_scaled(*moment, weight, *position);
-                *mass += weight;
-            }
-        }
-    }
-    sums.into_iter().map(|(moment, mass)| moment.map(|component| component / mass)).collect()
+fn offsets(motion: &Motion, centres: &[Vector]) -> impl DoubleEndedIterator<Item = Vector> {
+    motion.positions.iter().zip(centres).map(|(&position, &centre)| difference(position, centre))
 }
 
 /// No less than any body's starting distance, and infinite if nothing has gone round twice: then nothing is usual.
 fn longest_reach(motions: &[Motion], centres: &[Vector]) -> f64 {
     let (mut longest, mut circled) = (0f64, false);
     for motion in motions {
-        let offsets =
-            motion.positions.iter().zip(centres).map(|(&position, &centre)| add_scaled(position, -1.0, centre));
-        let mut offsets = offsets.filter(is_finite).peekable();
-        longest = longest.max(offsets.peek().map_or(0.0, |&start| square(start).sqrt()));
+        let mut offsets = offsets(motion, centres).filter(is_finite).peekable();
+        longest = longest.max(offsets.peek().map_or(0.0, |&start| length(start)));
         let mut farthest = farthest_on_each_turn(offsets);
         if farthest.len() >= 2 {
             longest = longest.max(quantile(&mut farthest, 0.75));
@@ -98,10 +87,10 @@ fn longest_reach(motions: &[Motion], centres: &[Vector]) -> f64 {
 fn farthest_on_each_turn(offsets: impl Iterator<Item = Vector>) -> Vec<f64> {
     let (mut turns, mut farthest, mut swept, mut previous) = (Vec::new(), 0f64, 0.0, None);
     for offset in offsets {
-        let distance = square(offset).sqrt();
+        let distance = length(offset);
         if distance > 0.0 {
             let direction = add_scaled([0.0; 3], distance.recip(), offset);
-            swept += previous.replace(direction).map_or(0.0, |last| square(add_scaled(direction, -1.0, last)).sqrt());
+            swept += previous.replace(direction).map_or(0.0, |last| length(difference(direction, last)));
             farthest = farthest.max(distance);
             if swept >= TAU {
                 swept -= TAU;

@@ -1,11 +1,14 @@
 //! The paths of bodies on a night sky.
 
 mod bodies;
+mod drift;
 mod framing;
+mod history;
 mod labels;
 mod motion;
-mod sky;
+mod tail;
 mod trail;
+mod vector;
 mod view;
 
 use crate::geometry::Rect;
@@ -14,6 +17,7 @@ use crate::style::PAGE;
 use bodies::Body;
 use motion::Motion;
 use trail::Trail;
+use vector::Vector;
 
 /// The part of the page that trails and labels may use, between the heading and the scale bar.
 const STAGE: Rect = Rect { left: 28.0, top: 108.0, right: PAGE.right - 28.0, bottom: PAGE.bottom - 62.0 };
@@ -35,6 +39,7 @@ pub struct Track {
 ///
 /// Samples are joined by curves where they resolve the motion, and drawn as dust where they do not.
 /// A body that has strayed far from the action is left outside the frame, and an arrow points to it.
+/// A system that drifts many times its own size is shown moving with its centre of mass, and the picture says so.
 #[derive(Clone, Debug, Default)]
 pub struct Orbits {
     /// The heading.
@@ -44,6 +49,8 @@ pub struct Orbits {
     /// The unit of the positions, for the scale bar.
     pub length_unit: Option<String>,
     /// The times of the samples, ascending or descending, at any spacing.
+    ///
+    /// When thinning a long run, keep its last few hundred steps whole: they give the bodies their tails.
     pub times: Vec<f64>,
     /// The bodies whose paths are drawn: up to a few dozen.
     pub tracks: Vec<Track>,
@@ -52,22 +59,43 @@ pub struct Orbits {
 }
 
 impl Orbits {
+    /// Each track's mass as a share of the heaviest's, from 0 to 1.
+    fn weights(&self) -> impl Iterator<Item = f64> {
+        let heaviest = self.tracks.iter().map(|track| track.mass).fold(f64::MIN_POSITIVE, f64::max);
+        self.tracks.iter().map(move |track| (track.mass / heaviest).max(0.0))
+    }
+
     /// Frames the scene and draws it.
     pub fn draw(&self) -> Picture {
+        let centres = drift::centres_of_mass(self);
+        let Some(velocity) = drift::velocity(self, &centres) else { return self.draw_about(&centres) };
+        let mut steady = self.clone();
+        drift::remove(&mut steady, velocity);
+        let mut picture = steady.draw_about(&drift::centres_of_mass(&steady));
+        view::draw_note(&mut picture, "moving with the centre of mass");
+        picture
+    }
+
+    fn draw_about(&self, centres: &[Vector]) -> Picture {
         let motions: Vec<Motion> = self.tracks.iter().map(|track| Motion::new(&self.times, track)).collect();
-        let view = view::View::of(framing::bounds(self, &motions));
-        let bodies = Body::all(self, &view);
+        let view = view::View::of(framing::bounds(&motions, centres, &self.others));
+
         let trails: Vec<Trail> = motions.iter().map(|motion| Trail::new(motion, &view, motions.len())).collect();
+        let bodies = Body::all(self, &view, &trails);
 
         let mut picture = Picture::blank();
-        sky::draw_history(&mut picture, &trails);
-        sky::draw_others(&mut picture, &self.others, &view, &trails);
-        sky::draw_tails(&mut picture, &trails, &bodies);
+        history::draw(&mut picture, &trails, &self.others, &view);
+        tail::draw(&mut picture, &trails, &bodies);
         bodies::draw(&mut picture, &bodies);
         labels::draw(&mut picture, &bodies, &trails);
         view.draw_key(&mut picture, self.length_unit.as_deref());
         picture.with_heading(&self.title, &self.caption)
     }
+}
+
+/// How much of `count` steps is done after the one with this index.
+fn stage(index: usize, count: usize) -> f64 {
+    (index + 1) as f64 / count as f64
 }
 
 /// At most `limit` of the items, evenly spread, but irregularly so that a lattice does not turn into stripes.

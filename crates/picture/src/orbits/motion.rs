@@ -1,21 +1,7 @@
 //! Judges where a track's samples are close enough together to be joined.
 
 use super::Track;
-
-pub type Vector = [f64; 3];
-
-pub fn is_finite(vector: &Vector) -> bool {
-    vector.iter().all(|component| component.is_finite())
-}
-
-/// `a + factor · b`
-pub fn add_scaled(a: Vector, factor: f64, b: Vector) -> Vector {
-    [a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]]
-}
-
-pub fn square([x, y, z]: Vector) -> f64 {
-    x * x + y * y + z * z
-}
+use super::vector::{Vector, add_scaled, difference, square};
 
 /// Fewer good steps in a row than this may have passed the test by chance.
 const SHORTEST_RUN: usize = 4;
@@ -34,12 +20,7 @@ impl<'a> Motion<'a> {
         let count = times.len().min(track.positions.len());
         let (times, positions) = (&times[..count], &track.positions[..count]);
         let mut motion = Self { times, positions, velocities: &track.velocities, resolved: Vec::new() };
-        let fits: Vec<Fit> = (1..count).map(|to| motion.fit(to - 1, to)).collect();
-        for run in fits.chunk_by(|&a, &b| (a == Fit::Bad) == (b == Fit::Bad)) {
-            let good = run.iter().filter(|&&fit| fit == Fit::Good).count();
-            let trusted = good >= SHORTEST_RUN.min(fits.len()) && 2 * good >= run.len();
-            motion.resolved.extend(run.iter().map(|_| trusted));
-        }
+        motion.resolved = trust((1..count).map(|to| motion.fit(to - 1, to)).collect());
         motion
     }
 
@@ -56,17 +37,17 @@ impl<'a> Motion<'a> {
 
     /// Compares the chord with the trapezoid rule's estimate of it.
     ///
-    /// Over an angle θ of a circle they differ by θ²/12 of the arc, so the limit allows five samples an orbit.
+    /// Over an angle θ of a circle they differ by θ²/12 of the arc, so five samples an orbit are good.
     /// They agree again by accident near 1.43, 2.46, … orbits a sample, but there the arc dwarfs the chord.
     fn fit(&self, from: usize, to: usize) -> Fit {
         let duration = self.times[to] - self.times[from];
         let (first, second) = (self.velocity(from), self.velocity(to));
-        let chord = add_scaled(self.positions[to], -1.0, self.positions[from]);
+        let chord = difference(self.positions[to], self.positions[from]);
         let mismatch = square(add_scaled(chord, -duration / 2.0, add_scaled(first, 1.0, second)));
         let arc = duration * duration * square(first).max(square(second));
-        if !mismatch.is_finite() || mismatch > 0.135 * 0.135 * arc {
+        if !mismatch.is_finite() || mismatch > 0.3 * 0.3 * arc {
             Fit::Bad
-        } else if arc > 2.5 * 2.5 * square(chord) {
+        } else if mismatch > 0.135 * 0.135 * arc || arc > 2.5 * 2.5 * square(chord) {
             Fit::Doubtful
         } else {
             Fit::Good
@@ -77,7 +58,26 @@ impl<'a> Motion<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Fit {
     Good,
-    /// Either the body turned back or the samples are aliased. Its neighbours decide.
+    /// A rather long step, a body turning back, or aliasing. The neighbouring steps decide.
     Doubtful,
     Bad,
+}
+
+/// Decides which steps to draw: those in a run with no bad step, if it has enough good ones.
+fn trust(mut fits: Vec<Fit>) -> Vec<bool> {
+    for streak in fits.chunk_by_mut(Fit::eq) {
+        if streak[0] == Fit::Doubtful && streak.len() > 2 {
+            streak.fill(Fit::Bad);
+        }
+    }
+    let mut trusted = Vec::with_capacity(fits.len());
+    for run in fits.chunk_by(|&a, &b| (a == Fit::Bad) == (b == Fit::Bad)) {
+        let good = run.iter().filter(|&&fit| fit == Fit::Good).count();
+        let mostly_good = good >= SHORTEST_RUN.min(fits.len()) && 2 * good >= run.len();
+        for streak in run.chunk_by(Fit::eq) {
+            let verdict = mostly_good || (streak[0] == Fit::Good && streak.len() >= SHORTEST_RUN);
+            trusted.extend(streak.iter().map(|_| verdict));
+        }
+    }
+    trusted
 }

@@ -44,10 +44,13 @@ impl Trail {
         }
         let Tracer { joined, mut trail, .. } = tracer;
         trail.arcs.reverse();
-        let loose = motion.positions.iter().zip(joined).filter(|(_, joined)| !joined);
-        trail.dust.extend(loose.map(|(&position, _)| view.project(position)).filter(|&point| STAGE.contains(point)));
-        trail.dust.dedup_by(|a, b| (*a - *b).length() < 0.5);
+        trail.dust = scatter(motion, view, &joined);
         trail
+    }
+
+    /// How far through the run the trail was last on the stage.
+    pub fn last_seen(&self) -> f64 {
+        self.arcs.last().map_or(0.0, |arc| arc.to)
     }
 
     /// The arcs between two stages of the run, cut to fit.
@@ -58,6 +61,24 @@ impl Trail {
             arc.curve.part(parameter(from), parameter(to))
         })
     }
+}
+
+/// The samples on the stage that were not joined. Steps often lock onto an orbit's phase and pile up,
+/// so each pixel keeps only its newest.
+fn scatter(motion: &Motion, view: &View, joined: &[bool]) -> Vec<Point> {
+    const WORDS_IN_ROW: usize = STAGE.right as usize / 64 + 1;
+    let mut rows = Vec::new();
+    let mut is_vacant = |&Point { x, y }: &Point| {
+        let (column, row) = (x as usize, y as usize);
+        rows.resize(rows.len().max(row + 1), [0u64; WORDS_IN_ROW]);
+        let (word, bit) = (&mut rows[row][column / 64], 1 << (column % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    };
+    let loose = motion.positions.iter().zip(joined).rev().filter(|(_, joined)| !**joined);
+    let points = loose.map(|(&position, _)| view.project(position));
+    let mut dust: Vec<Point> = points.filter(|point| STAGE.contains(*point) && is_vacant(point)).collect();
+    dust.reverse();
+    dust
 }
 
 /// Builds a trail from its newest end, so that the budget runs out at its oldest.

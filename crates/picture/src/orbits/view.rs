@@ -2,7 +2,7 @@
 
 use super::STAGE;
 use super::framing::Bounds;
-use super::motion::Vector;
+use super::vector::Vector;
 use crate::geometry::{Point, point};
 use crate::picture::{Anchor, Pen, Picture};
 use crate::style::{MARGIN, MUTED, PAGE};
@@ -11,6 +11,9 @@ use crate::{font, numbers};
 /// Room at the edge of the stage for a body's glow and label.
 const PADDING: f64 = 34.0;
 const KEY_SIZE: f64 = 14.0;
+/// The height of the scale bar, and the baseline of the words beside it.
+const KEY_LINE: f64 = PAGE.bottom - 39.5;
+const KEY_BASELINE: f64 = KEY_LINE + font::CAP_HEIGHT * KEY_SIZE / 2.0;
 
 pub struct View {
     /// The coordinates that run rightward and upward.
@@ -45,7 +48,7 @@ impl View {
     /// Draws a scale bar in the lower left corner and the two axes in the lower right.
     pub fn draw_key(&self, picture: &mut Picture, unit: Option<&str>) {
         let pen = Pen::solid(MUTED, 1.0);
-        let (y, drop) = (PAGE.bottom - 39.5, font::CAP_HEIGHT * KEY_SIZE / 2.0);
+        let y = KEY_LINE;
 
         let length = numbers::round_below(220.0 / self.scale);
         let (left, right) = (MARGIN + 0.5, MARGIN + 0.5 + (length * self.scale).min(220.0));
@@ -54,7 +57,13 @@ impl View {
             picture.line(&[point(x, y - 4.0), point(x, y + 4.0)], pen);
         }
         let label = format!("{} {}", numbers::write(length, length), unit.unwrap_or(""));
-        picture.text(font::fit(&label, KEY_SIZE, 400.0), point(right + 12.0, y + drop), Anchor::Start, KEY_SIZE, MUTED);
+        picture.text(
+            font::fit(&label, KEY_SIZE, 400.0),
+            point(right + 12.0, KEY_BASELINE),
+            Anchor::Start,
+            KEY_SIZE,
+            MUTED,
+        );
 
         let corner = point(PAGE.right - MARGIN - 39.5, y);
         for (axis, direction) in self.axes.into_iter().zip([point(1.0, 0.0), point(0.0, -1.0)]) {
@@ -65,4 +74,9 @@ impl View {
             picture.text(["x", "y", "z"][axis].into(), at, Anchor::Middle, KEY_SIZE, MUTED);
         }
     }
+}
+
+/// Writes a remark on the frame of reference beside the axes.
+pub fn draw_note(picture: &mut Picture, note: &str) {
+    picture.text(note.into(), point(PAGE.right - MARGIN - 60.0, KEY_BASELINE), Anchor::End, KEY_SIZE, MUTED);
 }

@@ -1,0 +1,7 @@
+//! Draws plots, then reads the files back as a viewer would.
+
+mod errors;
+mod files;
+mod orbits;
+mod reader;
+mod scenes;
