@@ -7,6 +7,11 @@ use pavane_core::units::{Dimension, Units};
 /// The apostrophe is itself among them, so that reading can always take one off.
 pub(crate) const GUARDED: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
 
+/// What reading takes off the ends of a cell that is not quoted.
+pub(crate) fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}')
+}
+
 /// One cell of a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
@@ -35,7 +40,7 @@ impl Cell<'_> {
 fn write_text(out: &mut Vec<u8>, text: &str) {
     let guard = if text.starts_with(GUARDED) { "'" } else { "" };
     // Other separators and comment marks are quoted too, since the reader and spreadsheets both look for them.
-    if text.trim() != text || text.bytes().any(|byte| b",\"\r\n\t;|#%!/".contains(&byte)) {
+    if text.trim_matches(is_padding) != text || text.bytes().any(|byte| b",\"\r\n\t;|#%!/".contains(&byte)) {
         out.extend_from_slice(format!("\"{guard}{}\"", text.replace('"', "\"\"")).as_bytes());
     } else {
         out.extend_from_slice(guard.as_bytes());

@@ -6,7 +6,7 @@
 
 use std::f64::consts::PI;
 
-use super::Dimension;
+use super::{Dimension, Ratio, Unit};
 
 /// G in m³ kg⁻¹ s⁻² (CODATA 2018).
 pub const GRAVITATIONAL_CONSTANT: f64 = 6.6743e-11;
@@ -27,6 +27,12 @@ pub struct NamedUnit {
     pub size: f64,
 }
 
+impl NamedUnit {
+    pub(super) fn called(&self, text: &str) -> Unit {
+        Unit { text: text.to_owned(), size: Ratio::of(self.size), dimension: self.dimension }
+    }
+}
+
 const fn named(names: &'static [&'static str], dimension: Dimension, size: f64) -> NamedUnit {
     NamedUnit { names, dimension, size }
 }
@@ -36,10 +42,10 @@ pub const NAMED_UNITS: &[NamedUnit] = &[
     named(&["m", "metre", "meter"], Dimension::LENGTH, 1.0),
     named(&["cm", "centimetre", "centimeter"], Dimension::LENGTH, 0.01),
     named(&["km", "kilometre", "kilometer"], Dimension::LENGTH, 1e3),
-    named(&["Rearth", "earthRad", "R⊕"], Dimension::LENGTH, 6.3781e6),
-    named(&["Rjup", "Rjupiter", "jupiterRad"], Dimension::LENGTH, 7.1492e7),
-    named(&["Rsun", "Rsol", "solRad", "R☉", "R⊙"], Dimension::LENGTH, 6.957e8),
-    named(&["au"], Dimension::LENGTH, AU),
+    named(&["Rearth", "earthRad", "earthRadius", "earthRadii", "R⊕"], Dimension::LENGTH, 6.3781e6),
+    named(&["Rjup", "Rjupiter", "jupiterRad", "jupiterRadius", "jupiterRadii"], Dimension::LENGTH, 7.1492e7),
+    named(&["Rsun", "Rsol", "solRad", "solarRadius", "solarRadii", "R☉", "R⊙"], Dimension::LENGTH, 6.957e8),
+    named(&["au", "astronomicalUnit"], Dimension::LENGTH, AU),
     named(&["ly", "lyr", "lightyear"], Dimension::LENGTH, LIGHT_SPEED * YEAR),
     named(&["pc", "parsec"], Dimension::LENGTH, PARSEC),
     named(&["kpc", "kiloparsec"], Dimension::LENGTH, 1e3 * PARSEC),

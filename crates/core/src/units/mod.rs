@@ -8,7 +8,14 @@ use std::fmt;
 use crate::text;
 
 pub use catalogue::{GRAVITATIONAL_CONSTANT, NAMED_UNITS, NamedUnit};
-pub use parse::split_quantity;
+pub use parse::{split_power, split_quantity};
+
+/// The longest text of a base unit. Three of them still make a symbol that is short enough to be read back.
+const LONGEST_BASE: usize = 60;
+
+/// Mass, length and time, as indices into a [`Dimension`], in the order in which a symbol names them. Sizes are
+/// multiplied in the same order, so a symbol that is read back rounds in the same way and converts exactly.
+const SYMBOL_ORDER: [usize; 3] = [2, 0, 1];
 
 /// What kind of thing a number measures: the powers of length, time, mass and angle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +94,10 @@ pub enum UnitError {
 }
 
 impl UnitError {
+    fn malformed(text: &str) -> Self {
+        Self::Malformed(text.chars().take(LONGEST_BASE).collect())
+    }
+
     /// What to do about it, where a quantity of dimension `expected` is needed.
     pub fn remedy(&self, expected: Dimension) -> String {
         let fitting = NAMED_UNITS.iter().filter(|unit| unit.dimension == expected);
@@ -119,7 +130,13 @@ impl Ratio {
         Self { above: self.above * above.powi(power.abs()), below: self.below * below.powi(power.abs()) }
     }
 
+    /// Whether nothing has overflowed or vanished.
+    fn is_usable(self) -> bool {
+        [self.above, self.below, self.above / self.below].iter().all(|part| part.is_normal())
+    }
+
     /// `value` times the ratio.
+    #[inline]
     pub fn apply(self, value: f64) -> f64 {
         if self.above == self.below { value } else { value * self.above / self.below }
     }
@@ -185,11 +202,18 @@ impl Units {
     /// # Ok::<(), pavane_core::units::UnitError>(())
     /// ```
     pub fn parse(length: &str, time: &str, mass: &str) -> Result<Self, UnitError> {
-        Ok(Self([
+        let units = Self([
             Unit::parse_as(length, Dimension::LENGTH)?,
             Unit::parse_as(time, Dimension::TIME)?,
             Unit::parse_as(mass, Dimension::MASS)?,
-        ]))
+        ]);
+        let is_usable = |dimension| units.ratio_to(&units, dimension).is_usable();
+        let is_in_range = [Dimension::GRAVITATION, Dimension::ENERGY].into_iter().all(is_usable);
+        if is_in_range && units.0.iter().all(|unit| unit.text.len() <= LONGEST_BASE) {
+            Ok(units)
+        } else {
+            Err(UnitError::malformed(&units.to_string()))
+        }
     }
 
     /// Metres, seconds and kilograms.
@@ -210,9 +234,12 @@ impl Units {
 
     /// The unit of `dimension`, written so that [`Unit::parse`] reads it back: `km/s`, `kg km^2/s^2`.
     pub fn symbol(&self, dimension: Dimension) -> String {
+        if dimension == Dimension::ANGLE {
+            return "deg".to_owned();
+        }
         let alone = dimension.0.iter().map(|power| power.abs()).sum::<i32>() == 1;
         let (mut above, mut below) = (Vec::new(), String::new());
-        for base in [2, 0, 1] {
+        for base in SYMBOL_ORDER {
             let (text, power) = (&self.0[base].text, dimension.0[base]);
             let simple = alone || text.chars().all(char::is_alphabetic);
             let name = if simple { text.clone() } else { format!("({text})") };
@@ -227,7 +254,7 @@ impl Units {
     }
 
     fn size(&self, dimension: Dimension) -> Ratio {
-        self.0.iter().zip(dimension.0).fold(Ratio::ONE, |size, (unit, power)| size.times(unit.size, power))
+        SYMBOL_ORDER.iter().fold(Ratio::ONE, |size, &base| size.times(self.0[base].size, dimension.0[base]))
     }
 }
 

@@ -3,17 +3,36 @@
 use super::{Dimension, Ratio, Unit, UnitError, catalogue};
 
 /// Longer text is no unit, and this bounds the nesting of brackets.
-const LONGEST: usize = 64;
+const LONGEST: usize = 200;
 
 /// Splits `"250 day"` or `"250day"` into the number and the text of the unit, which may be empty.
 pub fn split_quantity(text: &str) -> Option<(f64, &str)> {
-    let text = text.trim();
-    let numeric = text.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)).unwrap_or(text.len());
-    // In `1earthMass` the e belongs to the unit.
-    let (number, unit) = text.split_at(text[..numeric].trim_end_matches(['e', 'E']).len());
+    let (number, unit) = split_number(text.trim());
     // A unit that starts with a digit is more likely the rest of `1 000 km` than a factor.
     let unit = Some(unit.trim_start()).filter(|unit| !unit.starts_with(|c: char| c.is_ascii_digit() || c == ','))?;
     Some((number.parse().ok()?, unit))
+}
+
+fn split_number(text: &str) -> (&str, &str) {
+    let numeric = text.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)).unwrap_or(text.len());
+    // In `1earthMass` the e belongs to the unit.
+    text.split_at(text[..numeric].trim_end_matches(['e', 'E']).len())
+}
+
+/// Splits off the whole-number power that `text` starts with: `-3`, `−3`, `⁻³`, `(-3)` or `{-3}`.
+pub fn split_power(text: &str) -> Option<(i32, &str)> {
+    let inside = text.strip_prefix(['(', '{']);
+    let text = inside.unwrap_or(text);
+    let (sign, text) = match text.strip_prefix(['-', '−', '–', '⁻']) {
+        Some(rest) => (-1, rest),
+        None => (1, text.strip_prefix(['+', '⁺']).unwrap_or(text)),
+    };
+    let digit = |c: char| c.to_digit(10).or_else(|| Some("⁰¹²³⁴⁵⁶⁷⁸⁹".chars().position(|raised| raised == c)? as u32));
+    let (digits, rest) = text.split_at(text.find(|c| digit(c).is_none()).unwrap_or(text.len()));
+    let mut digits = digits.chars().filter_map(digit).map(|digit| digit as i32);
+    let power =
+        digits.next().and_then(|first| digits.try_fold(first, |n, next| n.checked_mul(10)?.checked_add(next)))?;
+    Some((sign * power, if inside.is_some() { rest.strip_prefix([')', '}'])? } else { rest }))
 }
 
 pub(super) fn unit(text: &str) -> Result<Unit, UnitError> {
@@ -39,23 +58,19 @@ impl<'a> Reader<'a> {
     }
 
     fn malformed(&self) -> UnitError {
-        UnitError::Malformed(self.text.chars().take(LONGEST).collect())
+        UnitError::malformed(self.text)
     }
 
     fn whole(&mut self) -> Result<Unit, UnitError> {
         if self.text.len() > LONGEST {
             return Err(self.malformed());
         }
-        // Names of two words, such as "solar masses".
-        if let Some(named) = catalogue::find(self.text).filter(|named| named.dimension == Dimension::MASS) {
-            return Ok(Unit {
-                text: named.names[0].to_owned(),
-                size: Ratio::of(named.size),
-                dimension: named.dimension,
-            });
+        match self.product() {
+            Ok(unit) if self.rest.is_empty() && unit.size.is_usable() => Ok(unit),
+            Ok(_) => Err(self.malformed()),
+            // A name of two words, such as "solar masses", comes second: "g yr" is not Gyr.
+            Err(error) => catalogue::find(self.text).map(|named| named.called(named.names[0])).ok_or(error),
         }
-        let unit = self.product()?;
-        if self.rest.is_empty() && unit.size.apply(1.0).is_normal() { Ok(unit) } else { Err(self.malformed()) }
     }
 
     fn skip(&mut self, sign: &str) -> bool {
@@ -84,8 +99,8 @@ impl<'a> Reader<'a> {
             }
             self.rest = self.rest.trim_start();
             if self.rest.is_empty() || self.rest.starts_with(')') {
-                let text = start[..start.len() - self.rest.len()].trim().to_owned();
-                return Ok(Unit { text, size, dimension });
+                let words: Vec<&str> = start[..start.len() - self.rest.len()].split_whitespace().collect();
+                return Ok(Unit { text: words.join(" "), size, dimension });
             }
             sign = if self.skip("/") || self.skip("per ") { -1 } else { 1 };
             let _ = self.skip("*") || self.skip("·") || self.skip(".");
@@ -99,7 +114,8 @@ impl<'a> Reader<'a> {
         }
         self.rest = self.rest.trim_start();
         if self.rest.starts_with(|c: char| c.is_ascii_digit()) {
-            let digits = self.take_while(|c| c.is_ascii_digit() || "+-.eE".contains(c));
+            let digits;
+            (digits, self.rest) = split_number(self.rest);
             let size = Ratio::of(digits.parse().map_err(|_| self.malformed())?);
             return Ok(Unit { text: digits.to_owned(), size, dimension: Dimension::NUMBER });
         }
@@ -107,20 +123,21 @@ impl<'a> Reader<'a> {
             "" => Err(self.malformed()),
             word => {
                 let named = catalogue::find(word).ok_or_else(|| UnitError::Unknown(word.to_owned()))?;
-                Ok(Unit { text: word.to_owned(), size: Ratio::of(named.size), dimension: named.dimension })
+                Ok(named.called(word))
             }
         }
     }
 
-    /// `^2`, `**2`, `²`, the bare `-1` of `s-1`, or nothing.
+    /// `^2`, `**2`, `²`, `^{-1}`, the bare `-1` of `s-1`, or nothing.
     fn power(&mut self) -> Result<i32, UnitError> {
-        const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
         let marked = self.skip("^") || self.skip("**");
-        let typed = self.take_while(|c| c.is_ascii_digit() || c == '-' || RAISED.contains(c));
-        if typed.is_empty() && !marked {
-            return Ok(1);
+        match split_power(self.rest) {
+            Some((power @ -99..=99, rest)) if marked || !self.rest.starts_with(['(', '{', '+']) => {
+                self.rest = rest;
+                Ok(power)
+            }
+            _ if marked => Err(self.malformed()),
+            _ => Ok(1),
         }
-        let lower = |c| RAISED.chars().zip("0123456789-".chars()).find(|pair| pair.0 == c).map_or(c, |pair| pair.1);
-        typed.chars().map(lower).collect::<String>().parse::<i8>().map(i32::from).map_err(|_| self.malformed())
     }
 }
