@@ -39,8 +39,17 @@ pub struct Softening {
 
 /// A central force, as functions of the squared distance.
 pub(crate) trait Law: Copy + Send + Sync {
+    /// Whether it is exactly Newton's.
+    const NEWTONIAN: bool = false;
+
     /// The factor f in acceleration = G m f · separation: 1 / r³ for a point.
     fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
+
+    /// Whether any of these lies where the force has joins, and so only a few derivatives.
+    #[inline(always)]
+    fn is_rough<S: Simd, R: Real>(self, _squared: R::Lanes<S>) -> bool {
+        false
+    }
 
     /// The factor f in potential = −G m f: 1 / r for a point.
     fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
@@ -73,6 +82,8 @@ pub(crate) use with_law;
 pub(crate) struct Newton;
 
 impl Law for Newton {
+    const NEWTONIAN: bool = true;
+
     #[inline(always)]
     fn pull<S: Simd, R: Real>(self, _: S, squared: R::Lanes<S>) -> R::Lanes<S> {
         // In this form the root and the division need not wait for each other. Both are exactly rounded on every
@@ -154,6 +165,11 @@ impl Spline {
 }
 
 impl Law for Spline {
+    #[inline(always)]
+    fn is_rough<S: Simd, R: Real>(self, squared: R::Lanes<S>) -> bool {
+        squared.simd_lt(R::of(self.radius_squared)).any_true()
+    }
+
     #[inline(always)]
     fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
         let scale = self.inverse_radius * self.inverse_radius * self.inverse_radius;

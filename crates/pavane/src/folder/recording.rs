@@ -72,7 +72,7 @@ impl Recording {
             fingerprint: checkpoint::fingerprint(&plan),
             wall_seconds: 0.0,
         };
-        let sketch = Sketch::new(plan.start(), plan.setup().bodies(), plan.output.kept.as_deref());
+        let sketch = Sketch::new(plan.start(), until, plan.setup().bodies(), plan.output.kept.as_deref());
         let recorder = Recorder::open(&claim.path, &plan, [0; 3], sketch)?;
         Ok(Self::assemble(claim, Run::new(&plan), plan, recorder, progress))
     }
@@ -111,7 +111,7 @@ impl Recording {
         let run = Run::restore(&plan, saved.run, saved.integrator).map_err(foreign)?;
 
         write_scenario(&claim.path, &plan)?;
-        let recorder = Recorder::open(&claim.path, &plan, saved.lengths, saved.sketch)?;
+        let recorder = Recorder::open(&claim.path, &plan, saved.lengths, saved.sketch.ending_at(until))?;
         let mut recording = Self::assemble(claim, run, plan, recorder, progress);
         // From here on, a kill must not leave a summary that says "finished".
         recording.save(false)?;

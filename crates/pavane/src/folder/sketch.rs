@@ -6,22 +6,51 @@ use serde::{Deserialize, Serialize};
 
 /// More paths than this cannot be told apart.
 const MOST_TRACKS: usize = 32;
-const MOST_SAMPLES: usize = 4096;
-const MOST_POINTS: usize = 32_768;
+const MOST_SAMPLES: usize = 2048;
+const MOST_POINTS: usize = 24_576;
 
-/// The states of some bodies at the end of every `stride`-th step. When it is full, every other one is dropped.
+/// About so many steps before the end, every step is kept, so that even a long run ends in smooth trails.
+const FINALE: usize = 256;
+
+/// The position and the velocity of each followed body, at some times.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Samples {
+    times: Vec<f64>,
+    states: Vec<[Vector; 2]>,
+}
+
+impl Samples {
+    fn push(&mut self, time: f64, bodies: &Bodies, followed: &[BodyId]) {
+        self.times.push(time);
+        let state = |index: usize| [bodies.positions()[index], bodies.velocities()[index]];
+        self.states.extend(followed.iter().map(|&id| bodies.index_of(id).map_or([[f64::NAN; 3]; 2], state)));
+    }
+
+    /// Keeps the samples whose places `wanted` picks.
+    fn keep(&mut self, wanted: impl Fn(usize) -> bool) {
+        let width = self.states.len() / self.times.len().max(1);
+        let (mut times, mut states) = (0.., 0..);
+        self.times.retain(|_| times.next().is_some_and(&wanted));
+        self.states.retain(|_| states.next().is_some_and(|place| wanted(place / width)));
+    }
+}
+
+/// The paths of some bodies, sampled at the ends of steps.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Sketch {
     followed: Vec<BodyId>,
+    /// Every `stride`-th step from the start. When it is full, every other one is dropped.
+    whole: Samples,
     stride: u64,
-    times: Vec<f64>,
-    /// For each time, the position and the velocity of each followed body.
-    states: Vec<[Vector; 2]>,
+    /// The latest steps that were seen without a gap, up to step `seen`.
+    finale: Samples,
+    seen: u64,
+    until: f64,
 }
 
 impl Sketch {
     /// Begins at the starting state, and follows the heaviest of the bodies that are `kept`.
-    pub fn new(time: f64, bodies: &Bodies, kept: Option<&[usize]>) -> Self {
+    pub fn new(start: f64, until: f64, bodies: &Bodies, kept: Option<&[usize]>) -> Self {
         let mut chosen = kept.map_or_else(|| (0..bodies.len()).collect(), <[usize]>::to_vec);
         if chosen.len() > MOST_TRACKS {
             let masses = bodies.masses();
@@ -29,47 +58,86 @@ impl Sketch {
             chosen.truncate(MOST_TRACKS);
             chosen.sort_unstable();
         }
-        let followed = chosen.into_iter().map(|index| bodies.ids()[index]).collect();
-        let mut sketch = Self { followed, stride: 1, times: Vec::new(), states: Vec::new() };
-        sketch.push(time, bodies);
-        sketch
+        let followed: Vec<_> = chosen.into_iter().map(|index| bodies.ids()[index]).collect();
+        let mut whole = Samples::default();
+        whole.push(start, bodies, &followed);
+        Self { followed, whole, stride: 1, finale: Samples::default(), seen: 0, until }
     }
 
+    /// The same sketch, for a run with another end.
+    pub fn ending_at(self, until: f64) -> Self {
+        Self { until, ..self }
+    }
+
+    /// The next step to see: that of the stride, or one halfway to where the finale is expected to begin.
     pub fn next_step(&self) -> u64 {
-        self.times.len() as u64 * self.stride
+        let (times, by_stride) = (&self.whole.times, self.whole.times.len() as u64 * self.stride);
+        let (Some(&latest), Some(&now)) = (times.last(), self.finale.times.last()) else { return by_stride };
+        let strides = (times.len() - 1).min(8);
+        let step = (latest - times[times.len() - 1 - strides]) / (strides as u64 * self.stride) as f64;
+        let before_finale = (self.until - now) / step - FINALE as f64;
+        by_stride.min(self.seen.saturating_add(((0.5 * before_finale) as u64).max(1)))
     }
 
-    /// Adds the state at [`next_step`](Self::next_step).
-    pub fn add(&mut self, time: f64, bodies: &Bodies) {
-        self.push(time, bodies);
-        let width = self.followed.len();
-        if self.times.len() >= MOST_SAMPLES || self.states.len() >= MOST_POINTS {
-            self.times = self.times.iter().step_by(2).copied().collect();
-            self.states = self.states.chunks(width).step_by(2).flatten().copied().collect();
-            self.stride *= 2;
+    /// Adds the state after so many `steps`.
+    pub fn add(&mut self, steps: u64, time: f64, bodies: &Bodies) {
+        if steps == self.whole.times.len() as u64 * self.stride {
+            self.whole.push(time, bodies, &self.followed);
+            if self.whole.times.len() >= MOST_SAMPLES || self.whole.states.len() >= MOST_POINTS {
+                self.whole.keep(|place| place % 2 == 0);
+                self.stride *= 2;
+            }
         }
-    }
-
-    fn push(&mut self, time: f64, bodies: &Bodies) {
-        self.times.push(time);
-        let state = |index: usize| [bodies.positions()[index], bodies.velocities()[index]];
-        self.states.extend(self.followed.iter().map(|&id| bodies.index_of(id).map_or([[f64::NAN; 3]; 2], state)));
+        if steps != self.seen + 1 {
+            self.finale.keep(|_| false);
+        } else if self.finale.times.len() == FINALE * 3 / 2 {
+            self.finale.keep(|place| place >= FINALE / 2);
+        }
+        self.finale.push(time, bodies, &self.followed);
+        self.seen = steps;
     }
 
     /// The times and the tracks, carried on to the present `bodies`, and the positions of those that have no track.
-    pub fn finish(mut self, time: f64, bodies: &Bodies) -> (Vec<f64>, Vec<Track>, Vec<Vector>) {
-        if self.times.last() != Some(&time) {
-            self.push(time, bodies);
+    pub fn finish(self, time: f64, bodies: &Bodies) -> (Vec<f64>, Vec<Track>, Vec<Vector>) {
+        let Self { followed, whole: mut all, stride, finale, seen, .. } = self;
+        all.keep(|place| place as u64 * stride + finale.times.len() as u64 <= seen);
+        all.times.extend(finale.times);
+        all.states.extend(finale.states);
+        if all.times.last() != Some(&time) {
+            all.push(time, bodies, &followed);
         }
         let track = |(place, &id): (usize, &BodyId)| {
             let index = bodies.index_of(id)?;
-            let states = self.states.iter().skip(place).step_by(self.followed.len());
+            let states = all.states.iter().skip(place).step_by(followed.len());
             let (positions, velocities) = states.map(|&[position, velocity]| (position, velocity)).unzip();
             Some(Track { label: bodies.name(index).to_owned(), mass: bodies.masses()[index], positions, velocities })
         };
-        let tracks = self.followed.iter().enumerate().filter_map(track).collect();
-        let others =
-            bodies.ids().iter().zip(bodies.positions()).filter(|(id, _)| self.followed.binary_search(id).is_err());
-        (self.times, tracks, others.map(|(_, &position)| position).collect())
+        let tracks = followed.iter().enumerate().filter_map(track).collect();
+        let others = bodies.ids().iter().zip(bodies.positions()).filter(|(id, _)| followed.binary_search(id).is_err());
+        (all.times, tracks, others.map(|(_, &position)| position).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pavane_core::Body;
+
+    use super::*;
+
+    #[test]
+    fn a_long_run_is_thinned_evenly_and_ends_step_by_step() {
+        let (bodies, steps) = (Bodies::from_iter([Body::default()]), 10_000_000);
+        let (mut sketch, mut calls) = (Sketch::new(0.0, -(steps as f64), &bodies, None), 0);
+        while let step @ ..=10_000_000 = sketch.next_step() {
+            sketch.add(step, -(step as f64), &bodies);
+            calls += 1;
+        }
+        let (times, tracks, _) = sketch.finish(-(steps as f64), &bodies);
+        let gaps: Vec<f64> = times.windows(2).map(|pair| pair[0] - pair[1]).collect();
+        assert!(calls < 20_000 && times.len() <= MOST_SAMPLES + 2 * FINALE);
+        assert_eq!((times[0], tracks[0].positions.len()), (0.0, times.len()));
+        assert!(gaps[..1000].iter().all(|&gap| gap == 8192.0));
+        assert!(gaps.iter().all(|&gap| gap > 0.0));
+        assert!(gaps[gaps.len() - 250..].iter().all(|&gap| gap == 1.0));
     }
 }

@@ -149,7 +149,7 @@ impl Observer for Recorder {
         self.sketch.next_step()
     }
 
-    fn step(&mut self, time: f64, bodies: &Bodies) {
-        self.sketch.add(time, bodies);
+    fn step(&mut self, steps: u64, time: f64, bodies: &Bodies) {
+        self.sketch.add(steps, time, bodies);
     }
 }

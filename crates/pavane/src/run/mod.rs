@@ -257,7 +257,7 @@ impl Run {
                 state.time = integrator.time();
             }
             if seen {
-                observer.step(state.time, &state.bodies);
+                observer.step(state.earlier.steps + after.steps, state.time, &state.bodies);
             }
             match outcome.and_then(|reached| reached.then(|| integrator.state_at(time, &mut state.bodies)).transpose())
             {

@@ -41,7 +41,7 @@ pub trait Observer {
     }
 
     /// Shows it the end of the step that it asked for.
-    fn step(&mut self, _time: f64, _bodies: &Bodies) {}
+    fn step(&mut self, _steps: u64, _time: f64, _bodies: &Bodies) {}
 }
 
 /// Watches nothing.

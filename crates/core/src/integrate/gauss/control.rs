@@ -6,9 +6,18 @@ use crate::integrate::{Halt, Problem, Stepping};
 /// At machine precision, the ratio by which each Legendre coefficient of the acceleration should fall below the last.
 const DECAY: f64 = 0.07;
 
+/// Across a join in the force law, the later coefficients hardly fall, so the tail itself must be this much smaller.
+const ROUGH_TAIL: f64 = 1e-4;
+
+/// A tail below this could be rounding, which no shorter step would remove.
+const TAIL_ROUNDING: f64 = 1e-13;
+
 /// Sweeps stop when the change that is still to come is this far below the tolerance. What is left over has the same
 /// sign at every step, so it must lie well under the rounding, which does not.
 const CONVERGENCE: f64 = 1e-5;
+
+/// The part of the rounding of an `f32` sweep that is the same at every step.
+const SINGLE_BIAS: f64 = 3e-9;
 
 /// A change that has stopped falling is rounding, if it is smaller than this.
 const STALL: f64 = 1e-12;
@@ -34,11 +43,13 @@ pub struct Strain {
     pub tail: [f64; 2],
     /// The largest share of its separation by which a pair would close.
     pub closing: f64,
+    /// Whether a pair lay where the law is not smooth.
+    pub rough: bool,
 }
 
 /// What to do with a step that has been tried.
 pub enum Verdict {
-    /// Take it, and then one of this length.
+    /// Take it, and then one this many times as long.
     Accept(f64),
     /// Try this share of it.
     Retry(f64),
@@ -48,8 +59,8 @@ pub enum Verdict {
 pub struct Control {
     stepping: Stepping,
     decay: f64,
-    /// The reciprocals of the tail that is aimed at.
-    tail_weights: [f64; 2],
+    /// The reciprocals of the tail that is aimed at: where the law is smooth, and where it is rough.
+    tail_weights: [[f64; 2]; 2],
     leftover: f64,
 }
 
@@ -62,7 +73,9 @@ impl Control {
         // The error of a step goes as the sixteenth power of the decay.
         let decay = DECAY * (tolerance / Stepping::MACHINE_PRECISION).sqrt().sqrt().sqrt().sqrt();
         let sixth = (decay * decay * decay) * (decay * decay * decay);
-        Self { stepping, decay, tail_weights: [1.0 / sixth, 1.0 / (sixth * decay)], leftover: CONVERGENCE * tolerance }
+        let smooth = [1.0 / sixth, 1.0 / (sixth * decay)];
+        let rough = smooth.map(|weight| (weight / ROUGH_TAIL).min(1.0 / TAIL_ROUNDING));
+        Self { stepping, decay, tail_weights: [smooth, rough], leftover: CONVERGENCE * tolerance }
     }
 
     /// The length of the first step, from the state alone.
@@ -89,23 +102,36 @@ impl Control {
         change * change <= self.leftover * before || (before > 0.0 && change >= before && change < STALL)
     }
 
+    /// How much a series of linear sweeps leaves wrong, if its first makes this relative `change`: by taking the force for
+    /// linear, and by its `f32` coefficients.
+    #[inline(always)]
+    pub fn linear_error(change: f64, staleness: f64) -> f64 {
+        change * (staleness + SINGLE_BIAS)
+    }
+
+    /// The error that may be left in the kicks.
+    #[inline(always)]
+    pub fn leftover(&self) -> f64 {
+        self.leftover
+    }
+
     /// Judges a `step` by its `strain`, which is `None` if it did not converge. The `longest` is that so far.
     #[inline(always)]
     pub fn judge(&self, step: f64, strain: Option<Strain>, longest: f64) -> Result<Verdict, Halt> {
         let Stepping::Adaptive { longest: limit, .. } = self.stepping else {
-            return strain.map(|_| Verdict::Accept(step)).ok_or(Halt::StepTooLong);
+            return strain.map(|_| Verdict::Accept(1.0)).ok_or(Halt::StepTooLong);
         };
         if step.abs() <= COLLAPSE * longest {
             return Err(Halt::Collapsed);
         }
-        let Some(Strain { tail, closing }) = strain else { return Ok(Verdict::Retry(0.25)) };
-        let smooth =
-            inverse_root::<6>(tail[0] * self.tail_weights[0]).min(inverse_root::<7>(tail[1] * self.tail_weights[1]));
+        let Some(Strain { tail, closing, rough }) = strain else { return Ok(Verdict::Retry(0.25)) };
+        let weights = self.tail_weights[usize::from(rough)];
+        let smooth = inverse_root::<6>(tail[0] * weights[0]).min(inverse_root::<7>(tail[1] * weights[1]));
         let ratio = smooth.min(CLOSING / closing.max(CLOSING / MOST_GROWTH));
         Ok(if ratio < REJECTION {
             Verdict::Retry(ratio.max(MOST_SHRINKAGE))
         } else {
-            Verdict::Accept((step.abs() * ratio).min(limit.unwrap_or(f64::MAX)).copysign(step))
+            Verdict::Accept(limit.map_or(ratio, |limit| ratio.min(limit / step.abs())))
         })
     }
 }

@@ -3,6 +3,7 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::tableau::{Row, STAGES, TABLEAU};
+use super::tides::Tide;
 use crate::gravity::law::Law;
 use crate::gravity::pairs::Tiles;
 use crate::machine::simd::vectorized;
@@ -17,6 +18,7 @@ pub struct Stage {
     /// Its positions less `base`. A separation is formed as the difference of the bases plus that of the offsets, so a
     /// close pair keeps its digits however far it is from the origin.
     pub offsets: [Row; 3],
+    /// Its accelerations; once they have been made into kicks, how much the kicks changed.
     pub accelerations: [Row; 3],
     pub base: [f64; 4],
     /// G m.
@@ -27,6 +29,8 @@ pub struct Stage {
     pub steepest: f64,
     /// The reciprocal of the size of its kicks.
     pub inverse_size: f64,
+    /// Whether one of its pairs lies where the law is not smooth.
+    pub rough: bool,
     pub pinned: bool,
 }
 
@@ -43,18 +47,24 @@ pub fn closing(steepest: f64) -> f64 {
     (steepest - 1.0) * (1.0 / (3.0 * (TABLEAU.nodes.high[1] - TABLEAU.nodes.high[0])))
 }
 
+/// The larger, or `so_far` if `new` is not a number.
+#[inline(always)]
+pub fn larger(new: f64, so_far: f64) -> f64 {
+    if new > so_far { new } else { so_far }
+}
+
 /// The kernel. In the first sweep of a step it also makes a `SURVEY` of the strongest and the steepest pulls.
 pub struct Pulls<S, L, const AXES: usize, const SURVEY: bool> {
     pub simd: S,
     pub law: L,
 }
 
-/// A pair at the stages: the vector from a body to the other, and the law's factor.
+/// A pair at the stages: the vector from a body to the other, its square, and the law's factor.
+#[derive(Clone, Copy)]
 struct Link<S: Simd, const AXES: usize> {
     apart: [f64x8<S>; AXES],
+    squared: f64x8<S>,
     pull: f64x8<S>,
-    /// At the first stage, the square of the acceleration from unit strength.
-    unit_squared: f64,
 }
 
 impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, SURVEY> {
@@ -63,78 +73,101 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
         f64x8::load_array_ref(self.simd, row)
     }
 
-    #[inline(always)]
-    fn link(&self, body: &Stage, other: &Stage) -> Link<S, AXES> {
-        let mut apart = [f64x8::splat(self.simd, 0.0); AXES];
-        for axis in 0..AXES {
-            let bases = other.base[axis] - body.base[axis];
-            apart[axis] = (self.load(&other.offsets[axis]) - self.load(&body.offsets[axis])) + bases;
-        }
-        let mut squared = apart[0] * apart[0];
-        for axis in 1..AXES {
-            squared = apart[axis].mul_add(apart[axis], squared);
-        }
-        let pull = self.law.pull::<S, f64>(self.simd, squared);
-        Link { apart, pull, unit_squared: pull[0] * squared[0] * pull[0] }
-    }
-
     /// Pulls `body` along `link` with a `strength`, which is negative if the link leads to it.
     #[inline(always)]
     fn pull(&self, body: &mut Stage, link: &Link<S, AXES>, strength: f64) {
         let factor = link.pull * strength;
         for axis in 0..AXES {
-            body.accelerations[axis] =
-                link.apart[axis].mul_add(factor, self.load(&body.accelerations[axis])).to_array();
+            body.accelerations[axis] = link.apart[axis].mul_add(factor, self.load(&body.accelerations[axis])).to_array();
         }
         if SURVEY {
-            body.strongest_squared = larger(link.unit_squared * strength * strength, body.strongest_squared);
+            body.strongest_squared = larger(factor[0] * link.squared[0] * factor[0], body.strongest_squared);
         }
     }
 
     #[inline(always)]
-    fn pull_toward(&self, body: &mut Stage, source: &Stage) -> Link<S, AXES> {
-        let link = self.link(body, source);
-        self.pull(body, &link, source.strength);
+    fn link(&self, body: &Stage, other: &Stage) -> Link<S, AXES> {
+        let mut apart = [f64x8::splat(self.simd, 0.0); AXES];
+        for axis in 0..AXES {
+            let bases = f64x8::splat(self.simd, other.base[axis]).split().0 - body.base[axis];
+            apart[axis] = (self.load(&other.offsets[axis]) - self.load(&body.offsets[axis])) + bases.combine(bases);
+        }
+        let mut squared = apart[0] * apart[0];
+        for axis in 1..AXES {
+            squared = apart[axis].mul_add(apart[axis], squared);
+        }
+        Link { apart, squared, pull: self.law.pull::<S, f64>(self.simd, squared) }
+    }
+
+    #[inline(always)]
+    fn pull_toward(&self, body: &mut Stage, source: &Stage, link: &Link<S, AXES>) {
+        self.pull(body, link, source.strength);
         if SURVEY {
             body.steepest = larger(link.pull[1] / link.pull[0], body.steepest);
-        }
-        link
-    }
-
-    /// `body` with each of `others`, both ways.
-    #[inline(always)]
-    fn exchange(&self, body: &mut Stage, others: &mut [Stage]) {
-        for other in others {
-            let link = self.pull_toward(body, other);
-            self.pull(other, &link, -body.strength);
+            body.rough |= self.law.is_rough::<S, f64>(link.squared);
         }
     }
 
-    /// Every pair of `stages`, both ways.
     #[inline(always)]
-    pub fn among(&self, stages: &mut [Stage]) {
+    fn exchange(&self, body: &mut Stage, other: &mut Stage, link: &Link<S, AXES>) {
+        self.pull_toward(body, other, link);
+        self.pull(other, link, -body.strength);
+    }
+
+    /// Every pair of a number of `stages` that the compiler knows.
+    #[inline(always)]
+    pub fn unrolled(&self, stages: &mut [Stage]) {
         for count in 1..stages.len() {
             let (earlier, rest) = stages.split_at_mut(count);
-            self.exchange(&mut rest[0], earlier);
+            for other in earlier {
+                let link = self.link(&rest[0], other);
+                self.exchange(&mut rest[0], other, &link);
+            }
         }
     }
-}
 
-/// The larger, or `so_far` if `new` is not a number.
-#[inline(always)]
-pub fn larger(new: f64, so_far: f64) -> f64 {
-    if new > so_far { new } else { so_far }
+    /// The pair of each of `tides`, which the survey fills in, given h² b as `weights`. This is for Newton's law only.
+    #[inline(always)]
+    pub fn listed(&self, stages: &mut [Stage], tides: &mut [Tide], weights: f64x8<S>) {
+        let Some(first) = tides.first() else { return };
+        let mut next = self.link(&stages[first.body()], &stages[first.other()]);
+        for place in 0..tides.len() {
+            // Each pair's root is started a turn ahead, because too much waits on it for the processor to look past.
+            let link = next;
+            if let Some(ahead) = tides.get(place + 1) {
+                next = self.link(&stages[ahead.body()], &stages[ahead.other()]);
+            }
+            let tide = &mut tides[place];
+            let (earlier, rest) = stages.split_at_mut(tide.body());
+            self.exchange(&mut rest[0], &mut earlier[tide.other()], &link);
+            if SURVEY {
+                tide.set(&link.apart, link.pull * link.squared, link.pull * weights);
+            }
+        }
+    }
 }
 
 impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Tiles<Stage> for Pulls<S, L, AXES, SURVEY> {
     fn within(&self, stages: &mut [Stage]) {
-        vectorized!(self.simd, self.among(stages));
+        for count in 1..stages.len() {
+            let (earlier, rest) = stages.split_at_mut(count);
+            self.between(&mut rest[..1], earlier);
+        }
     }
 
+    #[inline(never)]
     fn between(&self, these: &mut [Stage], those: &mut [Stage]) {
         vectorized!(self.simd, {
             for body in these {
-                self.exchange(body, those);
+                let Some(first) = those.first() else { return };
+                let mut next = self.link(body, first);
+                for place in 0..those.len() {
+                    let link = next;
+                    if let Some(ahead) = those.get(place + 1) {
+                        next = self.link(body, ahead);
+                    }
+                    self.exchange(body, &mut those[place], &link);
+                }
             }
         });
     }
@@ -143,7 +176,8 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Tiles<Stage> for Pu
         vectorized!(self.simd, {
             for body in targets {
                 for source in sources {
-                    self.pull_toward(body, source);
+                    let link = self.link(body, source);
+                    self.pull_toward(body, source, &link);
                 }
             }
         });

@@ -16,6 +16,7 @@ mod forces;
 mod particle;
 mod solver;
 mod tableau;
+mod tides;
 
 use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,8 @@ use serde::{Deserialize, Serialize};
 use self::control::Control;
 use self::forces::Stage;
 use self::particle::Particle;
-use self::solver::{Job, Solver};
+use self::solver::{Job, Scratch, Solver};
+use self::tides::{Nudge, Tide};
 use super::twofold::Twofold;
 use super::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Profile, Saved, Work};
 use crate::bodies::Bodies;
@@ -41,6 +43,9 @@ pub(super) const PROFILE: Profile = Profile {
     usual_step: 0.2,
 };
 
+/// Up to this many pairs, their tides stay in the cache and one thread sweeps them. More pairs share the threads instead.
+const MOST_TIDES: u64 = 8192;
+
 /// Where the steps have got to.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Clock {
@@ -48,8 +53,8 @@ struct Clock {
     elapsed: Twofold,
     /// The length of the next step, negative when time runs down.
     step: f64,
-    /// Once the kicks are the solution of the next step and no longer a guess: the length of the step after it.
-    following: Option<f64>,
+    /// Once the kicks are the solution of the next step and no longer a guess: how much longer the step after it is.
+    growth: Option<f64>,
     /// The longest step so far, against which a collapse is judged.
     longest: f64,
     work: Work,
@@ -71,10 +76,9 @@ struct Gauss {
     softening: Option<Softening>,
     /// Whether all lie and move in z = 0, where they will stay.
     planar: bool,
+    any_pinned: bool,
     machine: Machine,
-    stages: Vec<Stage>,
-    /// The particles of a step on the side, or a copy to go back to.
-    spare: Vec<Particle>,
+    scratch: Scratch,
 }
 
 pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) -> Result<Box<dyn Integrator>, Conflict> {
@@ -86,7 +90,7 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
         None => {
             let longest = control.first_step(problem);
             let step = if problem.backward { -longest } else { longest };
-            let clock = Clock { elapsed: Twofold::of(0.0), step, following: None, longest, work: Work::default() };
+            let clock = Clock { elapsed: Twofold::of(0.0), step, growth: None, longest, work: Work::default() };
             let particle = |&index: &usize| Particle::new(bodies.positions()[index], bodies.velocities()[index]);
             State { clock, particles: roster.order.iter().map(particle).collect() }
         }
@@ -94,10 +98,17 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
     let stage = |(place, &index): (usize, &usize)| {
         Stage::new(roster.strengths.get(place).copied().unwrap_or(0.0), bodies.pinned()[index])
     };
+    let linearised = problem.dynamics.softening.is_none() && roster.pairs() <= MOST_TIDES;
+    let scratch = Scratch {
+        stages: roster.order.iter().enumerate().map(stage).collect(),
+        nudges: vec![Nudge::default(); if linearised { bodies.len() } else { 0 }],
+        tides: if linearised { Tide::list(bodies.len(), &roster.strengths) } else { Vec::new() },
+        spare: Vec::new(),
+    };
     Ok(Box::new(Gauss {
         planar: state.particles.iter().all(Particle::is_planar),
-        stages: roster.order.iter().enumerate().map(stage).collect(),
-        spare: Vec::new(),
+        any_pinned: bodies.pinned().contains(&true),
+        scratch,
         state,
         start: problem.start,
         control,
@@ -115,7 +126,7 @@ impl Gauss {
     /// Hands `job` to the solver that was compiled for this processor, force law and shape of problem.
     fn perform(&mut self, job: Job) -> Result<bool, Halt> {
         let (level, workers) = (self.machine.simd, &self.machine.workers.clone());
-        workers.enter(self.roster.pairs() * forces::PAIR_COST >= pairs::WORTH_THREADS, || {
+        workers.enter(self.roster.pairs() > MOST_TIDES, || {
             dispatch!(level, simd => match (self.softening, self.planar) {
                 (None, true) => self.sized::<_, 2>(simd, job),
                 (None, false) => self.sized::<_, 3>(simd, job),
@@ -127,7 +138,8 @@ impl Gauss {
     /// Two or three bodies fit in the registers, if the compiler knows how many there are.
     fn sized<S: Simd, const AXES: usize>(&mut self, simd: S, job: Job) -> Result<bool, Halt> {
         // These treat every pair alike, which is right unless two massless bodies make one.
-        match (self.stages.len(), self.roster.strengths.len()) {
+        match (self.roster.order.len(), self.roster.strengths.len()) {
+            _ if self.any_pinned => self.solve::<S, _, AXES, 0>(simd, Newton, job),
             (2, 1..) => self.solve::<S, _, AXES, 2>(simd, Newton, job),
             (3, 2..) => self.solve::<S, _, AXES, 3>(simd, Newton, job),
             _ => self.solve::<S, _, AXES, 0>(simd, Newton, job),
@@ -148,7 +160,7 @@ impl Gauss {
             workers: &self.machine.workers,
             cancellable: self.roster.pairs() * forces::PAIR_COST >= pairs::WORTH_CANCELLING,
         };
-        solver.perform(job, &mut self.state, &mut self.stages, &mut self.spare)
+        solver.perform(job, &mut self.state, &mut self.scratch)
     }
 
     fn publish(&self, particles: &[Particle], bodies: &mut Bodies) {
@@ -178,7 +190,7 @@ impl Integrator for Gauss {
             self.state(bodies);
         } else {
             self.perform(Job::Aside { length })?;
-            self.publish(&self.spare, bodies);
+            self.publish(&self.scratch.spare, bodies);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::forces::Stage;
 use super::tableau::{Row, STAGES, TABLEAU};
+use super::tides::Nudge;
 use crate::integrate::twofold::Twofold;
 use crate::vector::Vector;
 
@@ -40,6 +41,12 @@ impl<S: Simd> Coefficients<S> {
         }
         let (nodes, weights) = (times(length, &TABLEAU.nodes), times(length, &TABLEAU.weights));
         Self { step, nodes, weights, remaining: times(length, &TABLEAU.remaining), reach }
+    }
+
+    /// h² b.
+    #[inline(always)]
+    pub fn tide_weights(&self) -> f64x8<S> {
+        self.weights * self.step
     }
 }
 
@@ -121,7 +128,7 @@ impl Particle {
     /// Readies `stage` for the sweeps of a step.
     #[inline(always)]
     pub fn begin(&self, stage: &mut Stage) {
-        (stage.base, stage.strongest_squared, stage.steepest) = (self.position.high, 0.0, 0.0);
+        (stage.base, stage.strongest_squared, stage.steepest, stage.rough) = (self.position.high, 0.0, 0.0, false);
     }
 
     /// Puts `stage` where the kicks say, with no acceleration yet.
@@ -150,7 +157,9 @@ impl Particle {
         let [mut change, mut largest] = [f64x8::splat(simd, 0.0); 2];
         for axis in 0..AXES {
             let kicks = f64x8::load_array_ref(simd, &stage.accelerations[axis]) * step.weights;
-            let moved = (kicks - f64x8::load_array_ref(simd, &self.kicks[axis])).abs();
+            let moved = kicks - f64x8::load_array_ref(simd, &self.kicks[axis]);
+ stage.accelerations[axis] = moved.to_array();
+ let moved = moved.abs();
             (change, largest) =
                 if axis == 0 { (moved, kicks.abs()) } else { (change.max(moved), largest.max(kicks.abs())) };
             self.kicks[axis] = kicks.to_array();
@@ -162,6 +171,20 @@ impl Particle {
         }
         let (front, back) = change.split();
         front.max(back) * stage.inverse_size
+    }
+
+    /// About the largest of its kicks.
+    #[inline(always)]
+    pub fn size(&self) -> f64 {
+        self.size
+    }
+
+    /// Adds the total of a series of linear sweeps, which is in this `unit`.
+    #[inline(always)]
+    pub fn correct<S: Simd, const AXES: usize>(&mut self, simd: S, nudge: &Nudge, unit: f64) {
+        for axis in 0..AXES {
+            self.kicks[axis] = nudge.total(simd, axis).mul_add(unit, self.kicks[axis]).to_array();
+        }
     }
 
     /// Σⱼ weightⱼ Lⱼ, as a vector in space.

@@ -1,11 +1,12 @@
 //! The loop of steps and the sweeps within each, compiled whole for each processor and shape of problem.
 
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::{f64x4, f64x8, prelude::*};
 
 use super::control::{Control, Strain, Verdict};
 use super::forces::{self, Pulls, Stage};
 use super::particle::{Coefficients, Particle, Predictor};
 use super::tableau::STAGES;
+use super::tides::{self, Nudge, Tide};
 use super::{Clock, State};
 use crate::gravity::law::Law;
 use crate::gravity::pairs::Pass;
@@ -17,6 +18,9 @@ use crate::machine::{Cancelled, Workers};
 /// The side of a tile of pairs: two of them stay in the first-level cache.
 const TILE: usize = 32;
 
+/// The unit of linear sweeps, as a share of the largest kick. It puts their terms in the middle of the range of `f32`.
+const NUDGE_UNIT: f64 = 1e-25;
+
 #[derive(Clone, Copy)]
 pub enum Job {
     /// Take up to `most` steps that finish by `end`, a time since the start.
@@ -25,7 +29,25 @@ pub enum Job {
     Aside { length: f64 },
 }
 
-/// `COUNT` is the number of bodies, or 0 for any number.
+/// Room to work in, which holds nothing from one step to the next.
+pub struct Scratch {
+    pub stages: Vec<Stage>,
+    /// Empty unless there are to be linear sweeps.
+    pub nudges: Vec<Nudge>,
+    pub tides: Vec<Tide>,
+    /// The particles of a step on the side, or a copy to go back to.
+    pub spare: Vec<Particle>,
+}
+
+/// The particles and the scratch, as slices whose lengths the compiler may know.
+struct Bench<'a> {
+    particles: &'a mut [Particle],
+    stages: &'a mut [Stage],
+    nudges: &'a mut [Nudge],
+    tides: &'a mut [Tide],
+}
+
+/// `COUNT` is the number of bodies, up to 3, or 0 for any number.
 pub struct Solver<'a, S, L, const AXES: usize, const COUNT: usize> {
     pub simd: S,
     pub law: L,
@@ -37,21 +59,18 @@ pub struct Solver<'a, S, L, const AXES: usize, const COUNT: usize> {
 }
 
 impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AXES, COUNT> {
-    pub fn perform(
-        &self,
-        job: Job,
-        state: &mut State,
-        stages: &mut [Stage],
-        spare: &mut Vec<Particle>,
-    ) -> Result<bool, Halt> {
+    pub fn perform(&self, job: Job, state: &mut State, scratch: &mut Scratch) -> Result<bool, Halt> {
+        let (State { clock, particles }, Scratch { stages, nudges, tides, spare }) = (state, scratch);
         match job {
-            Job::Advance { end, most } => {
-                vectorized!(self.simd, self.advance(end, most, &mut state.clock, &mut state.particles, stages, spare))
-            }
-            Job::Aside { length } => {
-                spare.clone_from(&state.particles);
-                vectorized!(self.simd, self.step_aside(length, state.clock.step, spare, stages)).map(|()| true)
-            }
+            Job::Advance { end, most } => vectorized!(self.simd, {
+                let bench = &mut Bench { particles: Self::sized(particles), stages: Self::sized(stages), nudges, tides };
+                self.advance(end, most, clock, bench, spare)
+            }),
+            Job::Aside { length } => vectorized!(self.simd, {
+                spare.clone_from(particles);
+                let bench = &mut Bench { particles: Self::sized(spare), stages: Self::sized(stages), nudges, tides };
+                self.step_aside(length, clock.step, bench)
+            }),
         }
     }
 
@@ -67,33 +86,33 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         end: Twofold,
         most: u64,
         clock: &mut Clock,
-        particles: &mut [Particle],
-        stages: &mut [Stage],
+        bench: &mut Bench,
         spare: &mut Vec<Particle>,
     ) -> Result<bool, Halt> {
-        let (particles, stages) = (Self::sized(particles), Self::sized(stages));
         let last = clock.work.steps.saturating_add(most);
         loop {
             let left = end.minus(clock.elapsed).high * clock.step.signum();
-            if left <= 0.0 || (clock.following.is_some() && left < clock.step.abs()) {
+            if left <= 0.0 || (clock.growth.is_some() && left < clock.step.abs()) {
                 return Ok(true);
             } else if clock.work.steps == last {
                 return Ok(false);
             }
             let coefficients = Coefficients::new(self.simd, clock.step);
-            if clock.following.is_none() {
-                self.attempt(&coefficients, clock, particles, stages, spare)?;
+            if clock.growth.is_none() {
+                self.attempt(&coefficients, clock, bench, spare)?;
             }
-            if let Some(following) = clock.following.filter(|_| left >= clock.step.abs()) {
-                let predictor = Predictor::new(self.simd, 1.0, following / clock.step);
-                for particle in particles.iter_mut() {
+            if let Some(growth) = clock.growth.filter(|_| left >= clock.step.abs()) {
+                for particle in bench.particles.iter_mut() {
                     particle.advance::<S, AXES>(self.simd, &coefficients);
+                }
+                let predictor = Predictor::new(self.simd, 1.0, growth);
+                for particle in bench.particles.iter_mut() {
                     particle.predict::<S, AXES>(self.simd, &predictor);
                 }
                 clock.elapsed = clock.elapsed.gain(clock.step, 0.0);
                 clock.longest = forces::larger(clock.step.abs(), clock.longest);
                 clock.work.steps += 1;
-                (clock.step, clock.following) = (following, None);
+                (clock.step, clock.growth) = (clock.step * growth, None);
             }
         }
     }
@@ -104,26 +123,25 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         &self,
         coefficients: &Coefficients<S>,
         clock: &mut Clock,
-        particles: &mut [Particle],
-        stages: &mut [Stage],
+        bench: &mut Bench,
         spare: &mut Vec<Particle>,
     ) -> Result<(), Halt> {
         if COUNT == 0 && self.cancellable {
-            particles.clone_into(spare);
+            bench.particles.clone_into(spare);
         }
-        let Ok((sweeps, converged)) = self.converge(coefficients, particles, stages) else {
-            particles.copy_from_slice(spare);
+        let Ok((sweeps, converged)) = self.converge(coefficients, bench) else {
+            bench.particles.copy_from_slice(spare);
             return Err(Halt::Cancelled);
         };
         clock.work.evaluations += sweeps * STAGES as u64;
-        let strain = if converged { self.strain(particles, stages) } else { None };
+        let strain = if converged { self.strain(bench) } else { None };
         if strain.is_none() {
-            particles.iter_mut().for_each(Particle::forget_kicks);
+            bench.particles.iter_mut().for_each(Particle::forget_kicks);
         }
         match self.control.judge(clock.step, strain, clock.longest)? {
-            Verdict::Accept(following) => clock.following = Some(following),
+            Verdict::Accept(growth) => clock.growth = Some(growth),
             Verdict::Retry(share) => {
-                self.shorten(share, particles);
+                self.shorten(share, bench.particles);
                 clock.step *= share;
                 clock.work.rejected_steps += 1;
             }
@@ -132,17 +150,16 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
     }
 
     #[inline(always)]
-    fn step_aside(&self, length: f64, step: f64, particles: &mut [Particle], stages: &mut [Stage]) -> Result<(), Halt> {
-        let (particles, stages) = (Self::sized(particles), Self::sized(stages));
-        self.shorten(length / step, particles);
+    fn step_aside(&self, length: f64, step: f64, bench: &mut Bench) -> Result<bool, Halt> {
+        self.shorten(length / step, bench.particles);
         let coefficients = Coefficients::new(self.simd, length);
         // A part of a step that converged does so sooner, unless it only rounds differently.
-        self.converge(&coefficients, particles, stages)?;
-        self.strain(particles, stages).ok_or(Halt::Collapsed)?;
-        for particle in particles {
+        self.converge(&coefficients, bench)?;
+        self.strain(bench).ok_or(Halt::Collapsed)?;
+        for particle in bench.particles.iter_mut() {
             particle.advance::<S, AXES>(self.simd, &coefficients);
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Turns the kicks into a guess at those of the first `share` of the step.
@@ -154,71 +171,101 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         }
     }
 
-    /// Sweeps until the kicks settle. Returns the number of sweeps, and whether they did.
     #[inline(always)]
-    fn converge(
-        &self,
-        coefficients: &Coefficients<S>,
-        particles: &mut [Particle],
-        stages: &mut [Stage],
-    ) -> Result<(u64, bool), Cancelled> {
-        for (particle, stage) in particles.iter().zip(stages.iter_mut()) {
+    fn is_linearised(bench: &Bench) -> bool {
+        L::NEWTONIAN && COUNT == 0 && !bench.tides.is_empty()
+    }
+
+
+    /// Sweeps until the kicks settle. Returns the number of exact sweeps, and whether they did.
+    #[inline(always)]
+    fn converge(&self, coefficients: &Coefficients<S>, bench: &mut Bench) -> Result<(u64, bool), Cancelled> {
+        for (particle, stage) in bench.particles.iter().zip(bench.stages.iter_mut()) {
             particle.begin(stage);
         }
-        let (mut before, mut change) = (0.0, self.sweep::<true>(coefficients, particles, stages)?);
+        let (mut before, mut change) = (0.0, self.sweep::<true>(coefficients, bench)?);
+        let mut staleness = None;
         for sweeps in 1..self.control.most_sweeps() {
-            if self.control.converged(change, before) {
+            let settled = if Self::is_linearised(bench) { self.refine(change, &mut staleness, bench) } else { false };
+            if settled || self.control.converged(change, before) {
                 return Ok((sweeps, true));
             }
-            (before, change) = (change, self.sweep::<false>(coefficients, particles, stages)?);
+            (before, change) = (change, self.sweep::<false>(coefficients, bench)?);
         }
         Ok((self.control.most_sweeps(), false))
     }
 
     /// Positions from kicks, forces from positions, kicks from forces. Returns the largest relative change.
     #[inline(always)]
-    fn sweep<const FIRST: bool>(
-        &self,
-        coefficients: &Coefficients<S>,
-        particles: &mut [Particle],
-        stages: &mut [Stage],
-    ) -> Result<f64, Cancelled> {
-        for (particle, stage) in particles.iter().zip(stages.iter_mut()) {
+    fn sweep<const FIRST: bool>(&self, coefficients: &Coefficients<S>, bench: &mut Bench) -> Result<f64, Cancelled> {
+        for (particle, stage) in bench.particles.iter().zip(bench.stages.iter_mut()) {
             particle.place::<S, AXES>(self.simd, coefficients, stage);
         }
         let pulls = Pulls::<S, L, AXES, FIRST> { simd: self.simd, law: self.law };
         if COUNT > 0 {
-            pulls.among(stages);
+            pulls.unrolled(bench.stages);
+        } else if Self::is_linearised(bench) {
+            pulls.listed(bench.stages, bench.tides, coefficients.tide_weights());
         } else {
-            let (sources, tracers) = stages.split_at_mut(self.sources);
+            let (sources, tracers) = bench.stages.split_at_mut(self.sources);
             let pass = Pass { tiles: pulls, side: TILE, workers: self.workers, cancellable: self.cancellable };
             pass.within(sources);
-            if !tracers.is_empty() {
-                pass.onto(sources, tracers);
-            }
+            pass.onto(sources, tracers);
             pass.outcome()?;
         }
         let mut change = f64x4::splat(self.simd, 0.0);
-        for (particle, stage) in particles.iter_mut().zip(stages) {
-            if !stage.pinned {
+        for (particle, stage) in bench.particles.iter_mut().zip(bench.stages.iter_mut()) {
+            if COUNT == 0 && stage.pinned {
+                stage.accelerations = Default::default();
+            } else {
                 change = change.max(particle.update::<S, AXES>(self.simd, coefficients, stage, FIRST));
             }
         }
         Ok(change.reduce_max())
     }
 
+    /// Follows an exact sweep that made this `change` with linear ones, for as long as they gain anything. Returns whether
+    /// the kicks have settled.
+    #[inline(always)]
+    fn refine(&self, change: f64, staleness: &mut Option<f64>, bench: &mut Bench) -> bool {
+        let largest = bench.particles.iter().fold(f64::MIN_POSITIVE.sqrt(), |so_far, particle| forces::larger(particle.size(), so_far));
+        let (unit, scale) = (largest * NUDGE_UNIT, (1.0 / NUDGE_UNIT) / largest);
+        for (nudge, stage) in bench.nudges.iter_mut().zip(bench.stages.iter()) {
+            let mut changes = [f64x8::splat(self.simd, scale); AXES];
+            for axis in 0..AXES {
+                changes[axis] *= f64x8::load_array_ref(self.simd, &stage.accelerations[axis]);
+            }
+            nudge.begin(changes, stage.inverse_size * unit, stage.pinned);
+        }
+        let (mut before, mut floor) = (change, None);
+        let settled = loop {
+            let change = tides::sweep::<S, AXES>(self.simd, bench.nudges, self.sources, bench.tides);
+            let floor = *floor.get_or_insert(Control::linear_error(change, *staleness.get_or_insert(change)));
+            if change * change <= forces::larger(floor, self.control.leftover()) * before {
+                break floor <= self.control.leftover();
+            } else if !(change < 0.5 * before) {
+                break false;
+            }
+            before = change;
+        };
+        for (particle, nudge) in bench.particles.iter_mut().zip(bench.nudges.iter()) {
+            particle.correct::<S, AXES>(self.simd, nudge, unit);
+        }
+        settled
+    }
+
     /// How hard the solved step was, or `None` if its kicks are not all finite.
     #[inline(always)]
-    fn strain(&self, particles: &[Particle], stages: &[Stage]) -> Option<Strain> {
+    fn strain(&self, bench: &Bench) -> Option<Strain> {
         let [mut sixth, mut seventh, mut total] = [f64x4::splat(self.simd, 0.0); 3];
-        let mut steepest = 0.0;
-        for (particle, stage) in particles.iter().zip(stages) {
+        let (mut steepest, mut rough) = (0.0, false);
+        for (particle, stage) in bench.particles.iter().zip(bench.stages.iter()) {
             let tail = particle.tail::<S, AXES>(self.simd, stage);
             // A maximum may drop a NaN, but a sum cannot.
             (sixth, seventh, total) = (sixth.max(tail[0]), seventh.max(tail[1]), total + tail[0]);
-            steepest = forces::larger(stage.steepest, steepest);
+            (steepest, rough) = (forces::larger(stage.steepest, steepest), rough || !L::NEWTONIAN && stage.rough);
         }
-        let strain = Strain { tail: [sixth.reduce_max(), seventh.reduce_max()], closing: forces::closing(steepest) };
+        let strain = Strain { tail: [sixth.reduce_max(), seventh.reduce_max()], closing: forces::closing(steepest), rough };
         total.reduce_sum().is_finite().then_some(strain)
     }
 }
