@@ -127,7 +127,8 @@ fn errors_in_the_triangle_grow_85_fold_in_an_orbit() {
 #[test]
 fn a_body_with_no_net_force_does_not_stall_the_steps() {
     let speed = 1.25f64.sqrt();
-    let ends = [-1.0, 1.0].map(|side| body(1.0, [0.6 * side, 0.8 * side, 0.0], [-0.8 * speed * side, 0.6 * speed * side, 0.0]));
+    let ends = [-1.0, 1.0]
+        .map(|side| body(1.0, [0.6 * side, 0.8 * side, 0.0], [-0.8 * speed * side, 0.6 * speed * side, 0.0]));
     let trial = Trial::new(ends.into_iter().chain([body(1.0, [0.0; 3], [0.0; 3])]).collect());
     let mut integrator = trial.start();
     let later = trial.carry(&mut *integrator, TAU / speed).unwrap();
@@ -183,7 +184,13 @@ fn softened_bodies_pass_through_one_another_and_keep_their_energy() {
 fn single_precision_copes_with_si_units() {
     let (length, time) = (2f64.powi(70), 2f64.powi(50));
     let plain = Trial::new(binary(0.3, 0.0, TILTED));
-    let enlarge = |b: Body| body(b.mass * length.powi(3) / time.powi(2), vector::scale(b.position, length), vector::scale(b.velocity, length / time));
+    let enlarge = |b: Body| {
+        body(
+            b.mass * length.powi(3) / time.powi(2),
+            vector::scale(b.position, length),
+            vector::scale(b.velocity, length / time),
+        )
+    };
     let single = |step| Method { precision: Precision::Single, ..fixed(IntegratorKind::Leapfrog, step) };
     let large = Trial::new(plain.bodies.iter().map(enlarge).collect()).by(single(0.01 * time)).at(3.0 * time);
     assert_eq!(vector::scale(large.positions()[1], 1.0 / length), plain.by(single(0.01)).at(3.0).positions()[1]);

@@ -12,7 +12,8 @@ use support::*;
 const LENGTH: f64 = 0.2;
 
 fn softenings() -> [Option<Softening>; 3] {
-    [None, Some(Kernel::Spline), Some(Kernel::Plummer)].map(|kernel| kernel.map(|kernel| Softening { kernel, length: LENGTH }))
+    [None, Some(Kernel::Spline), Some(Kernel::Plummer)]
+        .map(|kernel| kernel.map(|kernel| Softening { kernel, length: LENGTH }))
 }
 
 /// ∫ f from `from` to `to`, by Boole's rule, which is exact for the polynomials here.
@@ -31,7 +32,9 @@ fn law(softening: Option<Softening>, distance: f64) -> (f64, f64) {
     let (radius, u) = (2.8 * length, distance / (2.8 * length));
     let shells = |power: i32, from: f64, to: f64| {
         let inner = integral(|u| (1.0 - 6.0 * u * u + 6.0 * u.powi(3)) * u.powi(power), from.min(0.5), to.min(0.5));
-        4.0 * PI * (8.0 / PI) * (inner + integral(|u| 2.0 * (1.0 - u).powi(3) * u.powi(power), from.max(0.5), to.min(1.0)))
+        4.0 * PI
+            * (8.0 / PI)
+            * (inner + integral(|u| 2.0 * (1.0 - u).powi(3) * u.powi(power), from.max(0.5), to.min(1.0)))
     };
     let enclosed = shells(2, 0.0, u);
     (enclosed / distance.powi(3), -enclosed / distance - shells(1, u, 1.0) / radius)
@@ -39,7 +42,9 @@ fn law(softening: Option<Softening>, distance: f64) -> (f64, f64) {
 
 #[test]
 fn sums_match_the_formulas_at_every_simd_level_and_size() {
-    for (softening, count) in softenings().into_iter().flat_map(|softening| [1, 2, 7, 8, 9, 65, 333].map(|n| (softening, n))) {
+    for (softening, count) in
+        softenings().into_iter().flat_map(|softening| [1, 2, 7, 8, 9, 65, 333].map(|n| (softening, n)))
+    {
         let (bodies, points) = (cloud(count, 0, 1), cloud(count + 2, 0, 2));
         let sources = Sources { positions: bodies.positions(), strengths: bodies.masses() };
         let expect = |&target: &Vector| {
@@ -50,14 +55,17 @@ fn sums_match_the_formulas_at_every_simd_level_and_size() {
                 (vector::add(acceleration, vector::scale(apart, source.mass * pull)), potential + source.mass * depth)
             })
         };
-        for (targets, at) in [(Targets::Sources, bodies.positions()), (Targets::Points(points.positions()), points.positions())] {
+        for (targets, at) in
+            [(Targets::Sources, bodies.positions()), (Targets::Points(points.positions()), points.positions())]
+        {
             let expected: Vec<_> = at.iter().map(expect).collect();
             for simd in SimdLevel::available() {
                 let mut direct = Direct::new(softening, Machine { simd, ..threads(3) });
                 let (mut accelerations, mut potentials) = (vec![[f64::NAN; 3]; at.len()], vec![f64::NAN; at.len()]);
                 direct.accelerations(sources, targets, &mut accelerations).unwrap();
                 direct.potentials(sources, targets, &mut potentials).unwrap();
-                for ((&found, depth), &(acceleration, potential)) in accelerations.iter().zip(potentials).zip(&expected) {
+                for ((&found, depth), &(acceleration, potential)) in accelerations.iter().zip(potentials).zip(&expected)
+                {
                     let context = format!("{softening:?}, {count} bodies, {simd:?}");
                     assert!(vector::distance(found, acceleration) <= 1e-13 * vector::norm(acceleration), "{context}");
                     assert!((depth - potential).abs() <= 1e-13 * potential.abs(), "{context}");
@@ -71,7 +79,8 @@ fn sums_match_the_formulas_at_every_simd_level_and_size() {
 fn softened_bodies_on_one_spot_feel_no_force_and_a_finite_potential() {
     for softening in softenings().into_iter().skip(1) {
         let sources = Sources { positions: &[[0.3, 0.1, 0.0]; 11], strengths: &[1.0; 11] };
-        let (mut direct, mut accelerations, mut potentials) = (Direct::new(softening, threads(1)), [[1.0; 3]; 11], [0.0f64; 11]);
+        let (mut direct, mut accelerations, mut potentials) =
+            (Direct::new(softening, threads(1)), [[1.0; 3]; 11], [0.0f64; 11]);
         direct.accelerations(sources, Targets::Sources, &mut accelerations).unwrap();
         direct.potentials(sources, Targets::Sources, &mut potentials).unwrap();
         assert_eq!(accelerations, [[0.0; 3]; 11]);

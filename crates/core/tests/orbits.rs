@@ -9,15 +9,33 @@ use proptest::test_runner::RngSeed;
 use support::*;
 
 fn eccentricities() -> impl Strategy<Value = f64> {
-    let near_one = (-15.0..-1.0f64, any::<bool>()).prop_map(|(power, above)| 1.0 + 10f64.powf(power) * if above { 1.0 } else { -1.0 });
-    prop_oneof![Just(0.0), Just(1.0), 0.0..1.0, 1.0..50.0, near_one, (-17.0..-3.0f64).prop_map(|power| 10f64.powf(power))]
+    let near_one = (-15.0..-1.0f64, any::<bool>())
+        .prop_map(|(power, above)| 1.0 + 10f64.powf(power) * if above { 1.0 } else { -1.0 });
+    prop_oneof![
+        Just(0.0),
+        Just(1.0),
+        0.0..1.0,
+        1.0..50.0,
+        near_one,
+        (-17.0..-3.0f64).prop_map(|power| 10f64.powf(power))
+    ]
 }
 
-fn elements(eccentricity: impl Strategy<Value = f64>, inclination: impl Strategy<Value = f64>) -> impl Strategy<Value = Elements> {
+fn elements(
+    eccentricity: impl Strategy<Value = f64>,
+    inclination: impl Strategy<Value = f64>,
+) -> impl Strategy<Value = Elements> {
     let parts = (-20.0..20.0f64, eccentricity, inclination, 0.0..360.0, 0.0..360.0, -0.95..0.95f64);
     parts.prop_map(|(power, eccentricity, inclination, node, periapsis, share): (_, f64, _, _, _, _)| {
         let reach = if eccentricity < 1.0 { 180.0 } else { (-1.0 / eccentricity).acos().to_degrees() };
-        Elements { periapsis_distance: 10f64.powf(power), eccentricity, inclination, node, periapsis, true_anomaly: share * reach }
+        Elements {
+            periapsis_distance: 10f64.powf(power),
+            eccentricity,
+            inclination,
+            node,
+            periapsis,
+            true_anomaly: share * reach,
+        }
     })
 }
 
@@ -59,11 +77,14 @@ proptest! {
 
 #[test]
 fn a_mean_anomaly_is_where_the_body_gets_to_in_that_time() {
-    for (eccentricity, mean_anomaly) in [(0.0, 100.0), (0.5, 250.0), (0.999_999, 1e-7), (1.000_001, -1e-7), (3.0, 500.0f64)] {
+    for (eccentricity, mean_anomaly) in
+        [(0.0, 100.0), (0.5, 250.0), (0.999_999, 1e-7), (1.000_001, -1e-7), (3.0, 500.0f64)]
+    {
         let start = Elements { periapsis_distance: 1.0, eccentricity, ..Elements::default() };
         let (position, velocity) = start.to_state(1.0).unwrap();
         let time = mean_anomaly.to_radians() * start.semi_major_axis().abs().powf(1.5);
-        let later = Trial::new([body(1.0, [0.0; 3], [0.0; 3]), body(0.0, position, velocity)].into_iter().collect()).at(time);
+        let later =
+            Trial::new([body(1.0, [0.0; 3], [0.0; 3]), body(0.0, position, velocity)].into_iter().collect()).at(time);
         let end = Elements { true_anomaly: true_anomaly(mean_anomaly, eccentricity).unwrap(), ..start };
         let gap = vector::distance(end.to_state(1.0).unwrap().0, later.positions()[1]);
         assert!(gap < 1e-13, "e = {eccentricity}: {gap:e}");

@@ -15,11 +15,19 @@ fn methods() -> Vec<Method> {
 
 /// One system for each solver of `gauss`, with a time that is worth a few steps.
 fn systems() -> Vec<(Trial, f64)> {
-    let flat = |body: Body| Body { position: [body.position[0], body.position[1], 0.0], velocity: [0.0, body.velocity[1], 0.0], ..body };
-    let mut trials: Vec<_> = [2, 3, 7].into_iter().flat_map(|count| {
-        let bodies = cloud(count, count / 3, 12);
-        [Trial::new(bodies.iter().map(flat).collect()), Trial::new(bodies)]
-    }).map(|trial| (trial, 0.5)).collect();
+    let flat = |body: Body| Body {
+        position: [body.position[0], body.position[1], 0.0],
+        velocity: [0.0, body.velocity[1], 0.0],
+        ..body
+    };
+    let mut trials: Vec<_> = [2, 3, 7]
+        .into_iter()
+        .flat_map(|count| {
+            let bodies = cloud(count, count / 3, 12);
+            [Trial::new(bodies.iter().map(flat).collect()), Trial::new(bodies)]
+        })
+        .map(|trial| (trial, 0.5))
+        .collect();
     trials.push((Trial::new(cloud(170, 20, 11)), 0.02));
     for &kernel in Kernel::ALL {
         let mut trial = Trial::new(cloud(9, 2, 11));
@@ -110,7 +118,8 @@ fn every_solver_of_gauss_agrees_with_an_explicit_method() {
 #[test]
 fn running_backward_mirrors_running_forward() {
     let trial = Trial::new(cloud(5, 1, 9));
-    let reversed: Bodies = trial.bodies.iter().map(|body| Body { velocity: body.velocity.map(|v| -v), ..body }).collect();
+    let reversed: Bodies =
+        trial.bodies.iter().map(|body| Body { velocity: body.velocity.map(|v| -v), ..body }).collect();
     for method in methods() {
         let gap = gap(&trial.by(method).at(-0.5), &Trial::new(reversed.clone()).by(method).at(0.5));
         assert!(gap < 1e-15, "{method:?}: {gap:e}");

@@ -56,20 +56,22 @@ impl fmt::Debug for SimdLevel {
     }
 }
 
-/// Evaluates an expression with `$simd` bound to the token of a [`SimdLevel`]. Unlike the library's own macro it
-/// compiles only the levels above, and leaves it to the kernel to call `vectorize`.
+/// Evaluates an expression with `$simd` bound to the token of a [`SimdLevel`]. Unlike the library's own macro it compiles
+/// only the levels above, and leaves it to the kernel to call `vectorize`. The constant `$tuned` is true for the levels of
+/// current processors, which are worth the time to compile special cases for.
 macro_rules! dispatch {
-    ($level:expr, $simd:ident => $call:expr) => {
+    ($level:expr, $simd:ident $(, $tuned:ident)? => $call:expr) => {
         match $level.level {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx512($simd) => $call,
+            fearless_simd::Level::Avx512($simd) => { $(const $tuned: bool = true;)? $call }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx2($simd) => $call,
+            fearless_simd::Level::Avx2($simd) => { $(const $tuned: bool = true;)? $call }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Sse4_2($simd) => $call,
+            fearless_simd::Level::Sse4_2($simd) => { $(const $tuned: bool = false;)? $call }
             #[cfg(target_arch = "aarch64")]
-            fearless_simd::Level::Neon($simd) => $call,
+            fearless_simd::Level::Neon($simd) => { $(const $tuned: bool = true;)? $call }
             _ => {
+                $(const $tuned: bool = false;)?
                 let $simd = fearless_simd::Fallback::new();
                 $call
             }

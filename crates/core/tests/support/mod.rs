@@ -45,7 +45,8 @@ pub fn cloud(count: usize, massless: usize, seed: u64) -> Bodies {
 /// Two bodies of total mass 1 with a period of 2π, at this mean anomaly in radians, with their centre of mass at rest.
 pub fn binary(eccentricity: f64, mean_anomaly: f64, [inclination, node, periapsis]: Vector) -> Bodies {
     let true_anomaly = orbit::true_anomaly(mean_anomaly * (360.0 / TAU), eccentricity).unwrap();
-    let elements = Elements { periapsis_distance: 1.0 - eccentricity, eccentricity, inclination, node, periapsis, true_anomaly };
+    let elements =
+        Elements { periapsis_distance: 1.0 - eccentricity, eccentricity, inclination, node, periapsis, true_anomaly };
     let (position, velocity) = elements.to_state(1.0).unwrap();
     let member = |mass, share| body(mass, vector::scale(position, share), vector::scale(velocity, share));
     [member(0.75, -0.25), member(0.25, 0.75)].into_iter().collect()

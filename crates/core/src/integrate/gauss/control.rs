@@ -4,7 +4,7 @@ use crate::analysis;
 use crate::integrate::{Halt, Problem, Stepping};
 
 /// At machine precision, the ratio by which each Legendre coefficient of the acceleration should fall below the last.
-const DECAY: f64 = 0.07;
+const DECAY: f64 = 0.066;
 
 /// Across a join in the force law, the later coefficients hardly fall, so the tail itself must be this much smaller.
 const ROUGH_TAIL: f64 = 1e-4;
@@ -24,7 +24,7 @@ const STALL: f64 = 1e-12;
 
 /// The share of its separation by which a pair should close in one step, at most. It keeps a step from jumping over a
 /// fly-by whose pull is still too weak to show in the coefficients.
-const CLOSING: f64 = 0.35;
+const CLOSING: f64 = 0.3;
 
 const MOST_GROWTH: f64 = 2.0;
 const MOST_SHRINKAGE: f64 = 0.1;
@@ -103,7 +103,7 @@ impl Control {
     }
 
     /// How much a series of linear sweeps leaves wrong, if its first makes this relative `change`: by taking the force for
-    /// linear, and by its `f32` coefficients.
+    /// linear, with tides of this `staleness`, and by its `f32` coefficients.
     #[inline(always)]
     pub fn linear_error(change: f64, staleness: f64) -> f64 {
         change * (staleness + SINGLE_BIAS)

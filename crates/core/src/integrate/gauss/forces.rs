@@ -1,6 +1,6 @@
 //! The pull of each pair at all eight stages at once.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x4, f64x8, prelude::*};
 
 use super::tableau::{Row, STAGES, TABLEAU};
 use super::tides::Tide;
@@ -53,6 +53,37 @@ pub fn larger(new: f64, so_far: f64) -> f64 {
     if new > so_far { new } else { so_far }
 }
 
+/// Newton's pull on a pair at an earlier sweep. Near it, a short series is as exact as a root and a division, and quicker.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub struct Anchor {
+    squared: Row,
+    /// The pull, and its first and second Taylor coefficients in the squared distance.
+    terms: [Row; 3],
+}
+
+impl Anchor {
+    /// The largest relative change in the kicks after which the third term is below any tolerance.
+    pub const REACH: f64 = 1e-6;
+
+    #[inline(always)]
+    fn new<S: Simd>(squared: f64x8<S>, pull: f64x8<S>) -> Self {
+        let inverse_square = (pull * squared) * (pull * squared);
+        let slope = pull * -1.5 * inverse_square;
+        Self {
+            squared: squared.to_array(),
+            terms: [pull.to_array(), slope.to_array(), (inverse_square * -1.25).to_array()],
+        }
+    }
+
+    #[inline(always)]
+    fn pull_at<S: Simd>(&self, squared: f64x8<S>) -> f64x8<S> {
+        let moved = squared - f64x8::load_array_ref(squared.simd, &self.squared);
+        let linear = moved * f64x8::load_array_ref(squared.simd, &self.terms[1]);
+        linear.mul_add(moved.mul_add(self.terms[2], 1.0), self.terms[0])
+    }
+}
+
 /// The kernel. In the first sweep of a step it also makes a `SURVEY` of the strongest and the steepest pulls.
 pub struct Pulls<S, L, const AXES: usize, const SURVEY: bool> {
     pub simd: S,
@@ -78,7 +109,8 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
     fn pull(&self, body: &mut Stage, link: &Link<S, AXES>, strength: f64) {
         let factor = link.pull * strength;
         for axis in 0..AXES {
-            body.accelerations[axis] = link.apart[axis].mul_add(factor, self.load(&body.accelerations[axis])).to_array();
+            body.accelerations[axis] =
+                link.apart[axis].mul_add(factor, self.load(&body.accelerations[axis])).to_array();
         }
         if SURVEY {
             body.strongest_squared = larger(factor[0] * link.squared[0] * factor[0], body.strongest_squared);
@@ -86,16 +118,22 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
     }
 
     #[inline(always)]
-    fn link(&self, body: &Stage, other: &Stage) -> Link<S, AXES> {
+    fn separation(&self, body: &Stage, other: &Stage) -> ([f64x8<S>; AXES], f64x8<S>) {
         let mut apart = [f64x8::splat(self.simd, 0.0); AXES];
         for axis in 0..AXES {
-            let bases = f64x8::splat(self.simd, other.base[axis]).split().0 - body.base[axis];
+            let bases = f64x4::splat(self.simd, other.base[axis]) - body.base[axis];
             apart[axis] = (self.load(&other.offsets[axis]) - self.load(&body.offsets[axis])) + bases.combine(bases);
         }
         let mut squared = apart[0] * apart[0];
         for axis in 1..AXES {
             squared = apart[axis].mul_add(apart[axis], squared);
         }
+        (apart, squared)
+    }
+
+    #[inline(always)]
+    fn link(&self, body: &Stage, other: &Stage) -> Link<S, AXES> {
+        let (apart, squared) = self.separation(body, other);
         Link { apart, squared, pull: self.law.pull::<S, f64>(self.simd, squared) }
     }
 
@@ -114,14 +152,19 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
         self.pull(other, link, -body.strength);
     }
 
-    /// Every pair of a number of `stages` that the compiler knows.
+    /// Every pair of two or three `stages`, under Newton's law. A sweep that is `NEAR` the last one takes its pulls from
+    /// `anchors`; any other leaves them there.
     #[inline(always)]
-    pub fn unrolled(&self, stages: &mut [Stage]) {
+    pub fn unrolled<const NEAR: bool>(&self, stages: &mut [Stage], anchors: &mut [Anchor; 3]) {
         for count in 1..stages.len() {
             let (earlier, rest) = stages.split_at_mut(count);
-            for other in earlier {
-                let link = self.link(&rest[0], other);
-                self.exchange(&mut rest[0], other, &link);
+            for (other, anchor) in earlier.iter_mut().zip(&mut anchors[count - 1..]) {
+                let (apart, squared) = self.separation(&rest[0], other);
+                let pull = if NEAR { anchor.pull_at(squared) } else { self.law.pull::<S, f64>(self.simd, squared) };
+                self.exchange(&mut rest[0], other, &Link { apart, squared, pull });
+                if !NEAR && !SURVEY {
+                    *anchor = Anchor::new(squared, pull);
+                }
             }
         }
     }

@@ -15,21 +15,21 @@ mod control;
 mod forces;
 mod particle;
 mod solver;
+mod sweeps;
 mod tableau;
 mod tides;
 
-use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
 
 use self::control::Control;
 use self::forces::Stage;
 use self::particle::Particle;
-use self::solver::{Job, Scratch, Solver};
+use self::solver::{Scratch, Setting, Solver};
 use self::tides::{Nudge, Tide};
 use super::twofold::Twofold;
 use super::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Profile, Saved, Work};
 use crate::bodies::Bodies;
-use crate::gravity::law::{Law, Newton, with_law};
+use crate::gravity::law::{Newton, with_law};
 use crate::gravity::{Property, Roster, Softening, pairs};
 use crate::machine::Machine;
 use crate::machine::simd::dispatch;
@@ -74,9 +74,8 @@ struct Gauss {
     control: Control,
     roster: Roster,
     softening: Option<Softening>,
-    /// Whether all lie and move in z = 0, where they will stay.
-    planar: bool,
-    any_pinned: bool,
+    /// The `AXES` and the `COUNT` of the fastest [`Solver`] that fits.
+    shape: (usize, usize),
     machine: Machine,
     scratch: Scratch,
 }
@@ -98,16 +97,21 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
     let stage = |(place, &index): (usize, &usize)| {
         Stage::new(roster.strengths.get(place).copied().unwrap_or(0.0), bodies.pinned()[index])
     };
-    let linearised = problem.dynamics.softening.is_none() && roster.pairs() <= MOST_TIDES;
+    let newtonian = problem.dynamics.softening.is_none();
+    let planar = newtonian && state.particles.iter().all(Particle::is_planar);
+    // The solvers for a known count treat every pair alike, which is wrong for two massless bodies.
+    let alike = newtonian && roster.strengths.len() + 1 >= bodies.len() && !bodies.pinned().contains(&true);
+    let shape = (if planar { 2 } else { 3 }, if alike && bodies.len() <= 3 { bodies.len() } else { 0 });
+    let linearised = newtonian && roster.pairs() <= MOST_TIDES;
     let scratch = Scratch {
         stages: roster.order.iter().enumerate().map(stage).collect(),
         nudges: vec![Nudge::default(); if linearised { bodies.len() } else { 0 }],
         tides: if linearised { Tide::list(bodies.len(), &roster.strengths) } else { Vec::new() },
+        anchors: Default::default(),
         spare: Vec::new(),
     };
     Ok(Box::new(Gauss {
-        planar: state.particles.iter().all(Particle::is_planar),
-        any_pinned: bodies.pinned().contains(&true),
+        shape,
         scratch,
         state,
         start: problem.start,
@@ -123,44 +127,12 @@ impl Gauss {
         Twofold::of(time).minus(Twofold::of(self.start))
     }
 
-    /// Hands `job` to the solver that was compiled for this processor, force law and shape of problem.
-    fn perform(&mut self, job: Job) -> Result<bool, Halt> {
-        let (level, workers) = (self.machine.simd, &self.machine.workers.clone());
-        workers.enter(self.roster.pairs() > MOST_TIDES, || {
-            dispatch!(level, simd => match (self.softening, self.planar) {
-                (None, true) => self.sized::<_, 2>(simd, job),
-                (None, false) => self.sized::<_, 3>(simd, job),
-                (softening, _) => with_law!(softening, law => self.solve::<_, _, 3, 0>(simd, law, job)),
-            })
-        })
-    }
-
-    /// Two or three bodies fit in the registers, if the compiler knows how many there are.
-    fn sized<S: Simd, const AXES: usize>(&mut self, simd: S, job: Job) -> Result<bool, Halt> {
-        // These treat every pair alike, which is right unless two massless bodies make one.
-        match (self.roster.order.len(), self.roster.strengths.len()) {
-            _ if self.any_pinned => self.solve::<S, _, AXES, 0>(simd, Newton, job),
-            (2, 1..) => self.solve::<S, _, AXES, 2>(simd, Newton, job),
-            (3, 2..) => self.solve::<S, _, AXES, 3>(simd, Newton, job),
-            _ => self.solve::<S, _, AXES, 0>(simd, Newton, job),
-        }
-    }
-
-    fn solve<S: Simd, L: Law, const AXES: usize, const COUNT: usize>(
-        &mut self,
-        simd: S,
-        law: L,
-        job: Job,
-    ) -> Result<bool, Halt> {
-        let solver = Solver::<S, L, AXES, COUNT> {
-            simd,
-            law,
-            control: self.control,
-            sources: self.roster.strengths.len(),
-            workers: &self.machine.workers,
-            cancellable: self.roster.pairs() * forces::PAIR_COST >= pairs::WORTH_CANCELLING,
-        };
-        solver.perform(job, &mut self.state, &mut self.scratch)
+    /// Runs `job` where it can use the threads, if the problem is large.
+    fn work_on<T: Send>(&mut self, job: impl FnOnce(Setting, &mut State, &mut Scratch) -> T + Send) -> T {
+        let (pairs, workers) = (self.roster.pairs(), &self.machine.workers);
+        let cancellable = pairs * forces::PAIR_COST >= pairs::WORTH_CANCELLING;
+        let setting = Setting { control: self.control, sources: self.roster.strengths.len(), workers, cancellable };
+        workers.enter(pairs > MOST_TIDES, || job(setting, &mut self.state, &mut self.scratch))
     }
 
     fn publish(&self, particles: &[Particle], bodies: &mut Bodies) {
@@ -173,7 +145,22 @@ impl Gauss {
 
 impl Integrator for Gauss {
     fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
-        self.perform(Job::Advance { end: self.since_start(time), most })
+        let (end, level, softening, shape) = (self.since_start(time), self.machine.simd, self.softening, self.shape);
+        self.work_on(|setting, state, scratch| {
+            macro_rules! advance {
+                ($simd:ident, $law:ident, $axes:literal, $count:literal) => {
+                    Solver::<_, _, $axes, $count>::new($simd, $law, setting).advance(end, most, state, scratch)
+                };
+            }
+            dispatch!(level, simd, TUNED => match shape {
+                (2, 2) if TUNED => advance!(simd, Newton, 2, 2),
+                (2, 3) if TUNED => advance!(simd, Newton, 2, 3),
+                (2, _) if TUNED => advance!(simd, Newton, 2, 0),
+                (3, 2) if TUNED => advance!(simd, Newton, 3, 2),
+                (3, 3) if TUNED => advance!(simd, Newton, 3, 3),
+                _ => with_law!(softening, law => advance!(simd, law, 3, 0)),
+            })
+        })
     }
 
     fn time(&self) -> f64 {
@@ -189,7 +176,12 @@ impl Integrator for Gauss {
         if length == 0.0 {
             self.state(bodies);
         } else {
-            self.perform(Job::Aside { length })?;
+            let (level, softening) = (self.machine.simd, self.softening);
+            self.work_on(|setting, state, scratch| {
+                dispatch!(level, simd => with_law!(softening, law => {
+                    Solver::<_, _, 3, 0>::new(simd, law, setting).step_aside(length, state, scratch)
+                }))
+            })?;
             self.publish(&self.scratch.spare, bodies);
         }
         Ok(())

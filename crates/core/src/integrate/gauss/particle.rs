@@ -145,7 +145,7 @@ impl Particle {
         }
     }
 
-    /// Takes new kicks from the accelerations of `stage`, and returns how much they changed, relative to their size.
+    /// Takes new kicks from the accelerations of `stage`. Returns how they changed, and by how much relative to their size.
     #[inline(always)]
     pub fn update<S: Simd, const AXES: usize>(
         &mut self,
@@ -153,24 +153,19 @@ impl Particle {
         step: &Coefficients<S>,
         stage: &mut Stage,
         first: bool,
-    ) -> f64x4<S> {
-        let [mut change, mut largest] = [f64x8::splat(simd, 0.0); 2];
+    ) -> ([f64x8<S>; AXES], f64x4<S>) {
+        let [mut kicks, mut changes] = [[step.weights; AXES]; 2];
         for axis in 0..AXES {
-            let kicks = f64x8::load_array_ref(simd, &stage.accelerations[axis]) * step.weights;
-            let moved = kicks - f64x8::load_array_ref(simd, &self.kicks[axis]);
- stage.accelerations[axis] = moved.to_array();
- let moved = moved.abs();
-            (change, largest) =
-                if axis == 0 { (moved, kicks.abs()) } else { (change.max(moved), largest.max(kicks.abs())) };
-            self.kicks[axis] = kicks.to_array();
+            kicks[axis] *= f64x8::load_array_ref(simd, &stage.accelerations[axis]);
+            changes[axis] = kicks[axis] - f64x8::load_array_ref(simd, &self.kicks[axis]);
+            self.kicks[axis] = kicks[axis].to_array();
         }
         if first {
             let floor = stage.strongest_squared.sqrt() * (step.step.abs() * (LEAST_SHARE_OF_PULL * LARGEST_WEIGHT));
-            self.size = largest.max(floor + f64::MIN_POSITIVE).reduce_max();
+            self.size = largest(&kicks).max(floor + f64::MIN_POSITIVE).reduce_max();
             stage.inverse_size = 1.0 / self.size;
         }
-        let (front, back) = change.split();
-        front.max(back) * stage.inverse_size
+        (changes, largest(&changes) * stage.inverse_size)
     }
 
     /// About the largest of its kicks.
@@ -227,6 +222,17 @@ impl Particle {
         }
         self.velocity = store(velocity.gain(totals(coarse), totals(fine)));
     }
+}
+
+/// The largest size on any axis, for each pair of stages.
+#[inline(always)]
+fn largest<S: Simd, const AXES: usize>(rows: &[f64x8<S>; AXES]) -> f64x4<S> {
+    let mut largest = rows[0].abs();
+    for axis in 1..AXES {
+        largest = largest.max(rows[axis].abs());
+    }
+    let (front, back) = largest.split();
+    front.max(back)
 }
 
 #[inline(always)]

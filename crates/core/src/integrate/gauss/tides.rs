@@ -114,9 +114,7 @@ impl Nudge {
 #[inline(always)]
 pub fn sweep<S: Simd, const AXES: usize>(simd: S, nudges: &mut [Nudge], sources: usize, mut tides: &[Tide]) -> f64 {
     let zero = f32x8::splat(simd, 0.0);
-    for count in 0..nudges.len() {
-        let (earlier, rest) = nudges.split_at_mut(count);
-        let (body, mut shift) = (&mut rest[0], [zero; AXES]);
+    for body in nudges.iter_mut() {
         for axis in 0..AXES {
             // Two short chains finish sooner than one long one.
             let kicks = &body.latest[axis];
@@ -124,10 +122,15 @@ pub fn sweep<S: Simd, const AXES: usize>(simd: S, nudges: &mut [Nudge], sources:
             for stage in 2..STAGES {
                 sums[stage % 2] = f32x8::load_array(simd, REACH[stage]).mul_add(kicks[stage], sums[stage % 2]);
             }
-            shift[axis] = sums[0] + sums[1];
-            body.shift[axis] = shift[axis].to_array();
+            body.shift[axis] = (sums[0] + sums[1]).to_array();
         }
-
+    }
+    for count in 0..nudges.len() {
+        let (earlier, rest) = nudges.split_at_mut(count);
+        let (body, mut shift) = (&mut rest[0], [zero; AXES]);
+        for axis in 0..AXES {
+            shift[axis] = f32x8::load_array_ref(simd, &body.shift[axis]);
+        }
         let (own, mut added);
         ((own, tides), added) = (tides.split_at(count.min(sources)), [zero; AXES]);
         for (other, tide) in earlier.iter_mut().zip(own) {
@@ -136,14 +139,15 @@ pub fn sweep<S: Simd, const AXES: usize>(simd: S, nudges: &mut [Nudge], sources:
                 apart[axis] = f32x8::load_array_ref(simd, &other.shift[axis]) - shift[axis];
                 direction[axis] = f32x8::load_array_ref(simd, &tide.direction[axis]);
             }
+            let stiffness = tide.stiffness;
             let mut along = apart[0] * direction[0];
             for axis in 1..AXES {
                 along = apart[axis].mul_add(direction[axis], along);
             }
             for axis in 0..AXES {
                 let answer = (-along).mul_add(direction[axis], apart[axis]);
-                added[axis] = answer.mul_add(tide.stiffness[0], added[axis]);
-                other.latest[axis] = answer.mul_add(tide.stiffness[1], other.latest[axis]).to_array();
+                added[axis] = answer.mul_add(stiffness[0], added[axis]);
+                other.latest[axis] = answer.mul_add(stiffness[1], other.latest[axis]).to_array();
             }
         }
         for axis in 0..AXES {
