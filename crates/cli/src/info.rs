@@ -40,9 +40,8 @@ fn status(folder: &RunFolder) -> Result<String, Error> {
         Status::Failed => "failed",
         _ => "interrupted",
     };
-    let [start, now, until] =
-        [summary.start, summary.time, summary.until].map(|t| report::time(t, summary.until - summary.start));
-    let mut text = format!("{}: a run from t = {start} to {until}\n", summary.title);
+    let now = report::time(summary.time, summary.until - summary.start);
+    let mut text = format!("{}: a run from {}\n", summary.title, summary.stretch(summary.start, summary.until));
     text += &(line("status", format_args!("{status} at t = {now}")) + &report::outcome(&summary));
     let remarks =
         summary.warnings.iter().map(|text| ("warning", text)).chain(summary.error.iter().map(|text| ("error", text)));
@@ -61,7 +60,7 @@ fn contents(name: &str, setup: &Setup) -> String {
     let units = setup.units().map_or("none".to_owned(), ToString::to_string);
     text += &format!("\n{}", line("units", format_args!("{units}; G = {}", brief(setup.gravitational_constant()))));
     text += &line("total mass", brief(bodies.masses().iter().sum()) + &report::unit(setup, Dimension::MASS));
-    if !setup.groups().is_empty() {
+    if setup.groups().iter().any(|group| group.members.len() < bodies.len()) {
         text += &line(
             "groups",
             list(setup.groups().iter().map(|group| format!("{} ({})", group.name, group.members.len())), "and"),

@@ -113,11 +113,9 @@ pub fn outcome(summary: &Summary) -> String {
 
 /// Says what is about to be run.
 pub fn opening(recording: &Recording) {
-    let (plan, now) = (recording.plan(), recording.run().time());
-    let (bodies, until) =
-        (counted(recording.run().bodies().len() as u64, "body", "bodies"), plan.until().unwrap_or(now));
-    let [from, to] = [now, until].map(|end| time(end, until - plan.start()));
-    tell(format_args!("{}: {bodies}, from t = {from} to {to}{}", plan.title(), time_unit(plan.setup())));
+    let (plan, summary) = (recording.plan(), recording.summary());
+    let bodies = counted(summary.bodies as u64, "body", "bodies");
+    tell(format_args!("{}: {bodies}, from {}", summary.title, summary.stretch(summary.time, summary.until)));
     tell(methods(plan).trim_end());
     warn(plan.setup().notes());
 }

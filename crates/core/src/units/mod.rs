@@ -177,6 +177,15 @@ impl Unit {
         parse::time_part(&self.text)
     }
 
+    /// A long time in a unit that people can picture, such as `43 yr` for 1.36e9 seconds, if this unit is not one.
+    pub fn familiar_time(&self, time: f64) -> Option<String> {
+        let seconds = self.size.apply(time);
+        let mut familiar = ["Gyr", "Myr", "yr", "day"].into_iter().filter_map(catalogue::find);
+        let unit = familiar.find(|unit| seconds.abs() >= unit.size)?;
+        (time.abs() >= 1e5 && unit.size > self.size.apply(1.0))
+            .then(|| format!("{} {}", text::rounded(seconds / unit.size, 4), unit.names[0]))
+    }
+
     /// What turns a number in this unit into one in `units`.
     pub fn ratio_to(&self, units: &Units) -> Ratio {
         self.size.times(units.size(self.dimension), -1)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use pavane_core::Bodies;
-use pavane_core::text::{brief, rounded};
+use pavane_core::text::rounded;
 use pavane_formats::{InputError, table};
 use pavane_picture::{ErrorPlot, ErrorSeries, Orbits, Picture};
 
@@ -41,9 +41,8 @@ fn unit(summary: &Summary, base: usize) -> Option<String> {
 }
 
 fn caption(summary: &Summary, time: f64) -> String {
-    let unit = unit(summary, 1).map(|unit| format!(" {unit}")).unwrap_or_default();
     let error = summary.energy_error.map(|error| format!(" · energy error {}", rounded(error, 1))).unwrap_or_default();
-    format!("t = {} to {}{unit} · {}{error}", brief(summary.start), brief(time), summary.integrator)
+    format!("{} · {}{error}", summary.stretch(summary.start, time), summary.integrator)
 }
 
 pub(super) fn orbits(summary: &Summary, sketch: Sketch, time: f64, bodies: &Bodies) -> Picture {

@@ -1,6 +1,7 @@
 //! `summary.json`: how a run ended, for people and for programs.
 
-use pavane_core::units::Dimension;
+use pavane_core::text::rounded;
+use pavane_core::units::{Dimension, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::{Plan, Run};
@@ -81,6 +82,16 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The time from `from` to `to` in words: "t = 0 to 8.64e7 s (2.738 yr)".
+    pub fn stretch(&self, from: f64, to: f64) -> String {
+        // Julian dates need more digits than most times.
+        let digits = 6 + (to / (to - from)).abs().log10().clamp(0.0, 6.0) as usize;
+        let unit = self.units.as_ref().and_then(|units| Unit::parse(&units[1]).ok());
+        let familiar = unit.as_ref().and_then(|unit| unit.familiar_time((to - from).abs()));
+        let after = unit.map(|unit| format!(" {unit}")).into_iter().chain(familiar.map(|time| format!(" ({time})")));
+        format!("t = {} to {}{}", rounded(from, digits), rounded(to, digits), after.collect::<String>())
+    }
+
     pub(super) fn new(plan: &Plan, run: &Run, until: f64, status: Status, wall_seconds: f64) -> Self {
         let (method, work, drift) = (plan.method(), run.work(), run.drift());
         let finite = |error: Option<f64>| error.filter(|error| error.is_finite());

@@ -27,12 +27,7 @@ pub(super) fn scenario(name: &str, source: Source) -> Result<Scenario, InputErro
 
     // A later version may have keys that this one would call misspelt.
     if let Some(version) = root.get(keys::VERSION.path) {
-        let entry = reader.entry(keys::VERSION, version)?;
-        if entry.count(1..=u32::MAX.into())? > FORMAT_VERSION {
-            return Err(entry
-                .refuse("this scenario was written for a later Pavane")
-                .remedy("upgrade Pavane to run it"));
-        }
+        check_version(&reader.entry(keys::VERSION, version)?)?;
     }
     for (name, node) in &root {
         match name.get_ref().as_ref() {
@@ -43,6 +38,14 @@ pub(super) fn scenario(name: &str, source: Source) -> Result<Scenario, InputErro
     }
     scenario.typed_units = scenario.settings.get(keys::UNITS).cloned();
     Ok(scenario)
+}
+
+/// Refuses a `version` that this release cannot read.
+pub(super) fn check_version(entry: &Entry) -> Result<(), InputError> {
+    if entry.count(1..=u32::MAX.into())? > FORMAT_VERSION {
+        return Err(entry.refuse("this scenario was written for a later Pavane").remedy("upgrade Pavane to run it"));
+    }
+    Ok(())
 }
 
 /// Reads the value of a flag as the entries at or below `path`. Only a list, a table or quoted text is taken as TOML, so

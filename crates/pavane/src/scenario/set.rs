@@ -67,6 +67,7 @@ impl Scenario {
                 section.entries.retain(|other| !(other.origin.is_file() && rivals.contains(&other.key)));
                 section.insert(entry);
             }
+            section.read(keys::VERSION, parse::check_version)?;
         }
         Ok(())
     }

@@ -20,7 +20,15 @@ impl<'a> Motion<'a> {
         let count = times.len().min(track.positions.len());
         let (times, positions) = (&times[..count], &track.positions[..count]);
         let mut motion = Self { times, positions, velocities: &track.velocities, resolved: Vec::new() };
-        motion.resolved = trust((1..count).map(|to| motion.fit(to - 1, to)).collect());
+        let mut fits: Vec<Fit> = (1..count).map(|to| motion.fit(to - 1, to)).collect();
+        // The last of the thinned samples must not borrow trust from the close ones that follow it.
+        let span = |from: usize| (times[from + 1] - times[from]).abs();
+        for from in 1..fits.len().saturating_sub(1) {
+            if fits[from - 1] != Fit::Good && span(from) > 2.0 * span(from + 1) {
+                fits[from] = Fit::Bad;
+            }
+        }
+        motion.resolved = trust(fits);
         motion
     }
 
