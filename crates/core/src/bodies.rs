@@ -153,8 +153,8 @@ impl Bodies {
         let mut centre = Body { mass, ..Body::default() };
         for index in indices {
             let share = if mass > 0.0 { self.masses[index] / mass } else { 1.0 / count };
-            centre.position = vector::add(centre.position, vector::scale(self.positions[index], share));
-            centre.velocity = vector::add(centre.velocity, vector::scale(self.velocities[index], share));
+            centre.position = vector::add_scaled(centre.position, share, self.positions[index]);
+            centre.velocity = vector::add_scaled(centre.velocity, share, self.velocities[index]);
         }
         centre
     }

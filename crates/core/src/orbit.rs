@@ -135,7 +135,8 @@ fn invert(rising: impl Fn(f64) -> f64, value: f64, limit: f64) -> f64 {
     f64::from_bits(low)
 }
 
-/// The sine and the cosine of an angle in degrees, exact at right angles, so that a retrograde orbit stays in its plane.
+/// The sine and the cosine of an angle in degrees, exact at right angles, so that a retrograde orbit stays in its
+/// plane.
 fn sin_cos(degrees: f64) -> (f64, f64) {
     let degrees = degrees % 360.0;
     let quarters = (degrees / 90.0).round();

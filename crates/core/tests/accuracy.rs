@@ -90,7 +90,8 @@ fn every_simd_level_keeps_the_energy_of_comets() {
     }
 }
 
-/// The orbits until the sides of Lagrange's triangle differ by 10%. The first star is `fast` times as quick as it should be.
+/// The orbits until the sides of Lagrange's triangle differ by 10%. The first star is `fast` times as quick as it
+/// should be.
 fn triangle_lifetime(method: Method, turn: f64, fast: f64) -> f64 {
     let star = |n: u8| {
         let ((sin, cos), speed) = ((turn + f64::from(n) * TAU / 3.0).sin_cos(), if n == 0 { fast } else { 1.0 });

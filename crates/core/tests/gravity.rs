@@ -43,7 +43,7 @@ fn law(softening: Option<Softening>, distance: f64) -> (f64, f64) {
 #[test]
 fn sums_match_the_formulas_at_every_simd_level_and_size() {
     for (softening, count) in
-        softenings().into_iter().flat_map(|softening| [1, 2, 7, 8, 9, 65, 333].map(|n| (softening, n)))
+        softenings().into_iter().flat_map(|softening| [1, 2, 6, 7, 8, 9, 65, 333].map(|n| (softening, n)))
     {
         let (bodies, points) = (cloud(count, 0, 1), cloud(count + 2, 0, 2));
         let sources = Sources { positions: bodies.positions(), strengths: bodies.masses() };

@@ -44,12 +44,20 @@ fn angle_between(a: f64, b: f64) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(4000)
+    })]
 
     #[test]
-    fn any_state_comes_back(orbit in elements(eccentricities(), prop_oneof![Just(0.0), Just(180.0), 0.0..180.0, 0.0..1e-12]), strength in 1e-9..1e9) {
+    fn any_state_comes_back(
+        orbit in elements(eccentricities(), prop_oneof![Just(0.0), Just(180.0), 0.0..180.0, 0.0..1e-12]),
+        strength in 1e-9..1e9,
+    ) {
         let (position, velocity) = orbit.to_state(strength).unwrap();
-        let (again, velocity_again) = Elements::from_state(position, velocity, strength).unwrap().to_state(strength).unwrap();
+        let elements = Elements::from_state(position, velocity, strength).unwrap();
+        let (again, velocity_again) = elements.to_state(strength).unwrap();
         prop_assert!(vector::distance(position, again) < 1e-12 * vector::norm(position));
         prop_assert!(vector::distance(velocity, velocity_again) < 1e-12 * vector::norm(velocity));
     }

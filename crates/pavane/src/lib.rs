@@ -1,7 +1,8 @@
 //! A gravitational N-body simulator.
 //!
-//! A [`Scenario`] is what was typed, a [`Plan`] is that scenario checked and with every default filled in, and a [`Run`]
-//! carries the plan out in memory. A [`Recording`] is a run that keeps its files in a folder and can be resumed.
+//! A [`Scenario`] is what was typed, a [`Plan`] is that scenario checked and with every default filled in, and a
+//! [`Run`] carries the plan out in memory. A [`Recording`] is a run that keeps its files in a folder and can be
+//! resumed.
 //!
 //! ```
 //! use pavane::{Plan, Run, Scenario};

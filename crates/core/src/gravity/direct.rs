@@ -1,12 +1,15 @@
 //! Gravity by summing every pair.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Fallback, prelude::*};
 
 use super::law::{Law, Softening, with_law};
 use super::pairs::{self, Pass, Tiles};
 use super::{Gravity, Sources, Targets};
 use crate::machine::simd::{LANES, dispatch, vectorized};
 use crate::machine::{Cancelled, Machine, Real};
+
+/// Up to this many sources, packing them into blocks costs more than the vectors save.
+const FEW: usize = 6;
 
 /// The exact sum over all pairs, at a cost of N². A pair of sources is computed once, for both.
 pub struct Direct<R = f64> {
@@ -64,6 +67,10 @@ impl<R: Real> Direct<R> {
 
 impl<R: Real> Gravity<R> for Direct<R> {
     fn accelerations(&mut self, sources: Sources<R>, targets: Targets<R>, out: &mut [[R; 3]]) -> Result<(), Cancelled> {
+        if let (Targets::Sources, ..=FEW) = (targets, sources.positions.len()) {
+            with_law!(self.softening, law => among_few(law, sources, out));
+            return Ok(());
+        }
         for (block, out) in self.sum::<3>(sources, targets)?.iter().zip(out.chunks_mut(LANES)) {
             for (lane, out) in out.iter_mut().enumerate() {
                 *out = [block.field[0][lane], block.field[1][lane], block.field[2][lane]];
@@ -76,6 +83,25 @@ impl<R: Real> Gravity<R> for Direct<R> {
         let depths = self.sum::<1>(sources, targets)?.iter().flat_map(|block| block.field[0]);
         out.iter_mut().zip(depths).for_each(|(out, depth)| *out = -depth);
         Ok(())
+    }
+}
+
+/// The accelerations of sources too few to fill a vector, one pair at a time.
+fn among_few<R: Real>(law: impl Law, sources: Sources<R>, out: &mut [[R; 3]]) {
+    let plain = Fallback::new();
+    for (count, (here, &strength)) in sources.positions.iter().zip(sources.strengths).enumerate() {
+        let mut sum = [R::default(); 3];
+        for ((there, &other), of_other) in sources.positions.iter().zip(sources.strengths).zip(&mut out[..count]) {
+            let apart = [there[0] - here[0], there[1] - here[1], there[2] - here[2]];
+            let squared = apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2];
+            // Only one lane is read, so only one is compiled.
+            let pull = law.pull::<_, R>(plain, R::Lanes::splat(plain, squared))[0];
+            for axis in 0..3 {
+                sum[axis] += apart[axis] * (other * pull);
+                of_other[axis] -= apart[axis] * (strength * pull);
+            }
+        }
+        out[count] = sum;
     }
 }
 

@@ -1,8 +1,8 @@
 //! Visits every pair once, on all threads, in an order that the threads cannot change.
 //!
 //! The pairs within a set are those within each half and those between the halves. The pairs between two sets fall into
-//! four quarters, and two diagonal quarters share no body. So jobs that run together never touch the same sums, and each
-//! body receives its terms in an order fixed by the recursion alone.
+//! four quarters, and two diagonal quarters share no body. So jobs that run together never touch the same sums, and
+//! each body receives its terms in an order fixed by the recursion alone.
 
 use crate::machine::{Cancelled, Workers};
 

@@ -8,6 +8,11 @@ use crate::gravity::{Dynamics, Gravity, Roster, Softening, Sources, Targets};
 use crate::machine::{Cancelled, Real};
 use crate::vector::Vector;
 
+/// For up to `FEW` bodies, copying and checking the state would cost as much as a step, so it is done once in a
+/// `BATCH` of steps. A batch that fails is taken again step by step.
+const FEW: usize = 64;
+const BATCH: u64 = 64;
+
 /// The formula of one step.
 pub(super) trait Scheme: Send + 'static {
     /// How many times a step evaluates the forces.
@@ -189,14 +194,15 @@ impl<M: Scheme, R: Real> Fixed<M, R> {
         }
     }
 
-    /// Makes `next` the state a time `length` after `now`.
-    fn try_step(&mut self, length: f64) -> Result<(), Halt> {
+    /// Makes `next` the state `count` steps of this `length` after `now`.
+    fn try_steps(&mut self, count: u64, length: f64) -> Result<(), Halt> {
         if self.now.accelerations.len() != self.order.len() {
             self.now.accelerations.resize(self.order.len(), [R::default(); 3]);
             self.field.update(&mut self.now).inspect_err(|_| self.now.accelerations.clear())?;
         }
         self.next.copy_from(&self.now);
-        self.scheme.step(length / self.scale.time, &mut self.next, &mut self.field)?;
+        let length = length / self.scale.time;
+        (0..count).try_for_each(|_| self.scheme.step(length, &mut self.next, &mut self.field))?;
         self.next.first_not_finite().map_or(Ok(()), |place| Err(Halt::NotFinite(self.order[place])))
     }
 
@@ -212,10 +218,18 @@ impl<M: Scheme, R: Real> Fixed<M, R> {
 impl<M: Scheme, R: Real> Integrator for Fixed<M, R> {
     fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
         let (needed, _) = self.divide(time);
-        for _ in 0..needed.saturating_sub(self.steps).min(most) {
-            self.try_step(self.step)?;
-            std::mem::swap(&mut self.now, &mut self.next);
-            self.steps += 1;
+        let last = needed.min(self.steps.saturating_add(most));
+        let mut batch = if self.order.len() <= FEW { BATCH } else { 1 };
+        while self.steps < last {
+            let count = batch.min(last - self.steps);
+            match self.try_steps(count, self.step) {
+                Ok(()) => {
+                    std::mem::swap(&mut self.now, &mut self.next);
+                    self.steps += count;
+                }
+                Err(_) if count > 1 => batch = 1,
+                Err(halt) => return Err(halt),
+            }
         }
         Ok(self.steps >= needed)
     }
@@ -232,7 +246,7 @@ impl<M: Scheme, R: Real> Integrator for Fixed<M, R> {
         match self.divide(time) {
             (_, 0.0) => self.state(bodies),
             (_, left) => {
-                self.try_step(left)?;
+                self.try_steps(1, left)?;
                 self.publish(&self.next, bodies);
             }
         }

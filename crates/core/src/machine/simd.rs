@@ -56,9 +56,9 @@ impl fmt::Debug for SimdLevel {
     }
 }
 
-/// Evaluates an expression with `$simd` bound to the token of a [`SimdLevel`]. Unlike the library's own macro it compiles
-/// only the levels above, and leaves it to the kernel to call `vectorize`. The constant `$tuned` is true for the levels of
-/// current processors, which are worth the time to compile special cases for.
+/// Evaluates an expression with `$simd` bound to the token of a [`SimdLevel`]. Unlike the library's own macro it
+/// compiles only the levels above, and leaves it to the kernel to call `vectorize`. The constant `$tuned` is true for
+/// the levels of current processors, which are worth the time to compile special cases for.
 macro_rules! dispatch {
     ($level:expr, $simd:ident $(, $tuned:ident)? => $call:expr) => {
         match $level.level {

@@ -41,6 +41,11 @@ pub(super) fn replace(
     write().inspect_err(|_| drop(fs::remove_file(&partial))).map_err(Error::writing(path))
 }
 
+/// Waits until a file that was written earlier is on the disk. It may have been taken away since.
+pub(super) fn commit(path: &Path) -> Result<(), Error> {
+    OpenOptions::new().write(true).open(path).map_or(Ok(()), |file| file.sync_data()).map_err(Error::writing(path))
+}
+
 /// A file that only grows. A checkpoint records its length, and a resumed run cuts it back to that.
 pub(super) struct Stream {
     path: PathBuf,

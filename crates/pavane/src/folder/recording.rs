@@ -17,8 +17,8 @@ use crate::plan::picture_name;
 use crate::scenario::keys;
 use crate::{Cadence, Error, Plan, Run, Scenario, Schedule};
 
-/// Work shorter than this is quicker to repeat than to guard: it gets no checkpoint on the way unless asked, and does not
-/// wait for the disk.
+/// Work shorter than this is quicker to repeat than to guard: it gets no checkpoint on the way unless asked, and does
+/// not wait for the disk.
 const BRIEF: Duration = Duration::from_secs(1);
 
 /// A [`Run`] with a folder, in which it can be resumed after any kind of stop.
@@ -96,7 +96,8 @@ impl Recording {
         if !unchanged || saved.progress.fingerprint != checkpoint::fingerprint(&plan) {
             return Err(InputError::new("the bodies or the methods have been changed since this run began")
                 .at(Place::file(&claim.path.join(SCENARIO)))
-                .remedy("undo the change; or give `pavane run` that file to start again, or the folder to go on as a new run")
+                .remedy("undo the change, or begin a new run with the changed settings:")
+                .remedy("`pavane run` starts over if given that file, and from the last state if given the folder")
                 .into());
         }
         for (name, length) in STREAMS.iter().zip(saved.lengths) {
@@ -197,6 +198,10 @@ impl Recording {
     fn save(&mut self, with_picture: bool) -> Result<(), Error> {
         let durability =
             if self.wall_seconds() < BRIEF.as_secs_f64() { Durability::Cached } else { Durability::OnDisk };
+        if durability == Durability::OnDisk {
+            let inputs = (0..self.plan.setup().groups().len()).map(group_file).chain([SCENARIO.to_owned()]);
+            inputs.map(|name| self.claim.path.join(name)).try_for_each(|path| files::commit(&path))?;
+        }
         let checkpoint = Checkpoint {
             lengths: self.recorder.flush(durability)?,
             run: self.run.state.clone(),

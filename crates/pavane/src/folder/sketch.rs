@@ -1,4 +1,5 @@
-//! A record of the paths that is just large enough to draw, whatever the length of the run or the frames that it stores.
+//! A record of the paths that is just large enough to draw, whatever the length of the run or the frames that it
+//! stores.
 
 use pavane_core::{Bodies, BodyId, Vector};
 use pavane_picture::Track;

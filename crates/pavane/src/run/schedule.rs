@@ -7,7 +7,8 @@ use crate::plan::Cadence;
 /// The frames that are still to come: evenly spaced times, and the end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
-    /// Frame k falls at `origin + span * k / count`. A quotient puts the third frame of 0.1 at 0.3, as a product would not.
+    /// Frame k falls at `origin + span * k / count`. A quotient puts the third frame of 0.1 at 0.3, as a product would
+    /// not.
     origin: f64,
     span: f64,
     count: f64,

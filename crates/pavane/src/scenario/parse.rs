@@ -48,8 +48,8 @@ pub(super) fn check_version(entry: &Entry) -> Result<(), InputError> {
     Ok(())
 }
 
-/// Reads the value of a flag as the entries at or below `path`. Only a list, a table or quoted text is taken as TOML, so
-/// that `250 day` and `gauss` need no quotes.
+/// Reads the value of a flag as the entries at or below `path`. Only a list, a table or quoted text is taken as TOML,
+/// so that `250 day` and `gauss` need no quotes.
 pub(super) fn flag(path: &str, value: &str, origin: &Origin) -> Result<Vec<Entry>, InputError> {
     let reader = Reader { origin: &|_| origin.clone(), medium: Medium::Flag };
     let node = if value.starts_with(['[', '{', '"', '\'']) && path != keys::FILE.path {

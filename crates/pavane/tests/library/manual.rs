@@ -87,7 +87,8 @@ fn the_table_of_combinations_is_what_the_methods_declare() {
     );
 }
 
-/// Every integrator with every order that any has, each kind of step and each precision, and the settings that ask for it.
+/// Every integrator with every order that any has, each kind of step and each precision, and the settings that ask for
+/// it.
 fn methods() -> Vec<(Method, Vec<String>)> {
     let tolerance = 1e-12;
     let steppings = [

@@ -119,7 +119,8 @@ fn the_stored_scenario_repeats_the_run_without_its_inputs() {
 
 #[test]
 fn a_head_on_fall_fails_names_the_pair_and_is_logged_once() {
-    let text = "G = 1\nbody = [{ name = 'Castor', mass = 1, position = [-0.5, 0] }, { name = 'Pollux', mass = 1, position = [0.5, 0] }]";
+    let text = "G = 1
+        body = [{ name = 'Castor', mass = 1, position = [-0.5, 0] }, { name = 'Pollux', mass = 1, position = [0.5, 0] }]";
     let (folder, outcome) = record(plan(text, &["run.until=1"]).unwrap());
     for outcome in [outcome, resume(&folder, &[])] {
         assert!(outcome.unwrap_err().to_string().starts_with("Castor and Pollux fell onto each other at t = 0.785398"));

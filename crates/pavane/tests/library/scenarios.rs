@@ -41,7 +41,7 @@ fn a_parabola_and_its_neighbours_follow_barkers_equation() {
 #[test]
 fn an_orbit_can_be_given_by_its_period_and_about_later_bodies() {
     let text = "G = 1\nbody = [
-        { name = 'planet', mass = 1, orbit = { around = ['A', 'B'], period = 25.132741228718345, i = '3.141592653589793 rad' } },
+        { name = 'planet', mass = 1, orbit = { around = ['A', 'B'], period = 25.132741228718345, i = '180°' } },
         { name = 'B', mass = 2, orbit = { around = 'A', a = 0.5, true_anomaly = 90 } },
         { name = 'A', mass = 1, position = [7, 0] }]";
     let bodies = start(text, &[]);
@@ -98,15 +98,21 @@ fn no_key_is_ignored() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(1500)
+    })]
 
     #[test]
     fn odd_values_are_refused_or_give_a_finite_start(
         changes in prop::collection::vec((prop::sample::select(KEYS), prop::sample::select(vec![
-            "0", "-1", "1", "2", "0.5", "1e300", "1e-300", "nan", "inf", "[]", "[1, 2]", "[[1]]", "{}", "", "é", "star", "1 km", "true",
+            "0", "-1", "1", "2", "0.5", "1e300", "1e-300", "nan", "inf", "[]", "[1, 2]", "[[1]]",
+            "{}", "", "é", "star", "1 km", "true",
         ])), 1..4)
     ) {
-        let settings: Vec<_> = changes.iter().map(|(key, value)| format!("{}={value}", key.path.replace("body.", "body.1."))).collect();
+        let path = |key: &pavane::Key| key.path.replace("body.", "body.1.");
+        let settings: Vec<_> = changes.iter().map(|(key, value)| format!("{}={value}", path(key))).collect();
         match plan(&kepler(""), &settings.iter().map(String::as_str).collect::<Vec<_>>()) {
             Ok(plan) => {
                 let bodies = plan.setup().bodies();

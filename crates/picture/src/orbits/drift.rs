@@ -1,7 +1,7 @@
 //! The centre of mass, and the removal of its drift.
 
 use super::Orbits;
-use super::vector::{Vector, add_scaled, difference, is_finite, length, square};
+use pavane_core::vector::{Vector, add_scaled, is_finite, norm, square, sub};
 
 /// A system that travels this many times its own radius would be drawn as a thin streak.
 const LONGEST_DRIFT: f64 = 10.0;
@@ -24,14 +24,13 @@ pub fn centres_of_mass(orbits: &Orbits) -> Vec<Vector> {
 /// The velocity of the centre of mass, if it is steady and carries the system far beyond its own size.
 pub fn velocity(orbits: &Orbits, centres: &[Vector]) -> Option<Vector> {
     let (&start, &departure) = centres.first().zip(orbits.times.first())?;
-    let travel = difference(*centres.last()?, start);
+    let travel = sub(*centres.last()?, start);
     let velocity = add_scaled([0.0; 3], (orbits.times.last()? - departure).recip(), travel);
     let offsets = orbits.tracks.iter().flat_map(|track| track.positions.iter().zip(centres));
-    let radius = offsets.map(|(&position, &centre)| square(difference(position, centre))).fold(0.0, f64::max).sqrt();
+    let radius = offsets.map(|(&position, &centre)| square(sub(position, centre))).fold(0.0, f64::max).sqrt();
     // A lone body has no radius but rounding error, and its travel is all there is to show.
-    let far = (LONGEST_DRIFT * radius..1e9 * radius).contains(&length(travel));
-    let on_course =
-        |(&centre, time)| length(difference(centre, add_scaled(start, time - departure, velocity))) < 0.1 * radius;
+    let far = (LONGEST_DRIFT * radius..1e9 * radius).contains(&norm(travel));
+    let on_course = |(&centre, time)| norm(sub(centre, add_scaled(start, time - departure, velocity))) < 0.1 * radius;
     (far && centres.iter().zip(&orbits.times).all(on_course)).then_some(velocity)
 }
 
@@ -43,7 +42,7 @@ pub fn remove(orbits: &mut Orbits, drift: Vector) {
             *position = add_scaled(*position, end - time, drift);
         }
         for velocity in &mut track.velocities {
-            *velocity = difference(*velocity, drift);
+            *velocity = sub(*velocity, drift);
         }
     }
 }

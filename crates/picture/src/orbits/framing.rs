@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 
 use super::motion::Motion;
 use super::thin;
-use super::vector::{Vector, add_scaled, difference, is_finite, length};
+use pavane_core::vector::{Vector, add_scaled, is_finite, norm, sub};
 
 /// Cropping has to magnify the picture at least this much to be worth losing a body.
 const LEAST_GAIN: f64 = 1.8;
@@ -38,19 +38,19 @@ impl Bounds {
 
     /// Zero for an empty box.
     pub fn size(&self) -> Vector {
-        difference(self.high, self.low).map(|side| side.max(0.0))
+        sub(self.high, self.low).map(|side| side.max(0.0))
     }
 }
 
 pub fn bounds(motions: &[Motion], centres: &[Vector], others: &[Vector]) -> Bounds {
     let usual = SLACK * longest_reach(motions, centres);
-    let ends = motions.iter().filter_map(|motion| offsets(motion, centres).next_back()).map(length);
+    let ends = motions.iter().filter_map(|motion| offsets(motion, centres).next_back()).map(norm);
     let limit = ends.filter(|&end| end < STRETCH * usual).fold(usual, f64::max);
     let mut whole = bulk(others);
     let mut cropped = whole;
     for motion in motions {
         for (sample, offset) in offsets(motion, centres).enumerate() {
-            let bounds = if length(offset) <= limit { &mut cropped } else { &mut whole };
+            let bounds = if norm(offset) <= limit { &mut cropped } else { &mut whole };
             bounds.include(motion.positions[sample]);
             // With few samples the curves between them bulge well beyond their box.
             if motion.times.len() < 200 && motion.resolved.get(sample) == Some(&true) {
@@ -61,12 +61,12 @@ pub fn bounds(motions: &[Motion], centres: &[Vector], others: &[Vector]) -> Boun
     }
     whole.include(cropped.low);
     whole.include(cropped.high);
-    let [all, part] = [whole, cropped].map(|bounds| length(bounds.size()));
+    let [all, part] = [whole, cropped].map(|bounds| norm(bounds.size()));
     if part > 0.0 && all > LEAST_GAIN * part { cropped } else { whole }
 }
 
 fn offsets(motion: &Motion, centres: &[Vector]) -> impl DoubleEndedIterator<Item = Vector> {
-    motion.positions.iter().zip(centres).map(|(&position, &centre)| difference(position, centre))
+    motion.positions.iter().zip(centres).map(|(&position, &centre)| sub(position, centre))
 }
 
 /// No less than any body's starting distance, and infinite if nothing has gone round twice: then nothing is usual.
@@ -74,7 +74,7 @@ fn longest_reach(motions: &[Motion], centres: &[Vector]) -> f64 {
     let (mut longest, mut circled) = (0f64, false);
     for motion in motions {
         let mut offsets = offsets(motion, centres).filter(is_finite).peekable();
-        longest = longest.max(offsets.peek().map_or(0.0, |&start| length(start)));
+        longest = longest.max(offsets.peek().map_or(0.0, |&start| norm(start)));
         let mut farthest = farthest_on_each_turn(offsets);
         if farthest.len() >= 2 {
             longest = longest.max(quantile(&mut farthest, 0.75));
@@ -87,10 +87,10 @@ fn longest_reach(motions: &[Motion], centres: &[Vector]) -> f64 {
 fn farthest_on_each_turn(offsets: impl Iterator<Item = Vector>) -> Vec<f64> {
     let (mut turns, mut farthest, mut swept, mut previous) = (Vec::new(), 0f64, 0.0, None);
     for offset in offsets {
-        let distance = length(offset);
+        let distance = norm(offset);
         if distance > 0.0 {
             let direction = add_scaled([0.0; 3], distance.recip(), offset);
-            swept += previous.replace(direction).map_or(0.0, |last| length(difference(direction, last)));
+            swept += previous.replace(direction).map_or(0.0, |last| norm(sub(direction, last)));
             farthest = farthest.max(distance);
             if swept >= TAU {
                 swept -= TAU;

@@ -1,12 +1,12 @@
 //! What lies behind the bodies and their tails: whole trails, and dust.
 
 use super::trail::Trail;
-use super::vector::Vector;
 use super::view::View;
 use super::{stage, thin};
 use crate::geometry::Point;
 use crate::picture::{Pen, Picture};
 use crate::style::{Colour, PAGE, SKY, STARLIGHT};
+use pavane_core::vector::Vector;
 
 /// The most specks in one picture, at about 12 bytes of SVG each.
 const MOST_SPECKS: usize = 29_000;

@@ -8,7 +8,6 @@ mod labels;
 mod motion;
 mod tail;
 mod trail;
-mod vector;
 mod view;
 
 use crate::geometry::Rect;
@@ -16,8 +15,8 @@ use crate::picture::Picture;
 use crate::style::PAGE;
 use bodies::Body;
 use motion::Motion;
+use pavane_core::Vector;
 use trail::Trail;
-use vector::Vector;
 
 /// The part of the page that trails and labels may use, between the heading and the scale bar.
 const STAGE: Rect = Rect { left: 28.0, top: 108.0, right: PAGE.right - 28.0, bottom: PAGE.bottom - 62.0 };

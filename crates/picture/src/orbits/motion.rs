@@ -1,7 +1,7 @@
 //! Judges where a track's samples are close enough together to be joined.
 
 use super::Track;
-use super::vector::{Vector, add_scaled, difference, square};
+use pavane_core::vector::{Vector, add_scaled, square, sub};
 
 /// Fewer good steps in a row than this may have passed the test by chance.
 const SHORTEST_RUN: usize = 4;
@@ -50,7 +50,7 @@ impl<'a> Motion<'a> {
     fn fit(&self, from: usize, to: usize) -> Fit {
         let duration = self.times[to] - self.times[from];
         let (first, second) = (self.velocity(from), self.velocity(to));
-        let chord = difference(self.positions[to], self.positions[from]);
+        let chord = sub(self.positions[to], self.positions[from]);
         let mismatch = square(add_scaled(chord, -duration / 2.0, add_scaled(first, 1.0, second)));
         let arc = duration * duration * square(first).max(square(second));
         if !mismatch.is_finite() || mismatch > 0.3 * 0.3 * arc {

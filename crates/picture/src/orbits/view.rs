@@ -2,11 +2,11 @@
 
 use super::STAGE;
 use super::framing::Bounds;
-use super::vector::Vector;
 use crate::geometry::{Point, point};
 use crate::picture::{Anchor, Pen, Picture};
 use crate::style::{MARGIN, MUTED, PAGE};
 use crate::{font, numbers};
+use pavane_core::vector::Vector;
 
 /// Room at the edge of the stage for a body's glow and label.
 const PADDING: f64 = 34.0;

@@ -102,8 +102,8 @@ impl Control {
         change * change <= self.leftover * before || (before > 0.0 && change >= before && change < STALL)
     }
 
-    /// How much a series of linear sweeps leaves wrong, if its first makes this relative `change`: by taking the force for
-    /// linear, with tides of this `staleness`, and by its `f32` coefficients.
+    /// How much a series of linear sweeps leaves wrong, if its first makes this relative `change`: by taking the force
+    /// for linear, with tides of this `staleness`, and by its `f32` coefficients.
     #[inline(always)]
     pub fn linear_error(change: f64, staleness: f64) -> f64 {
         change * (staleness + SINGLE_BIAS)
@@ -136,8 +136,8 @@ impl Control {
     }
 }
 
-/// Roughly x^(−1/N), and exactly 1 at 1, by treating the bits of a number as its logarithm. Unlike `powf`, it takes a few
-/// cycles and gives the same bits everywhere.
+/// Roughly x^(−1/N), and exactly 1 at 1, by treating the bits of a number as its logarithm. Unlike `powf`, it takes a
+/// few cycles and gives the same bits everywhere.
 #[inline(always)]
 fn inverse_root<const N: i64>(x: f64) -> f64 {
     let one = 1f64.to_bits() as i64;

@@ -53,7 +53,8 @@ pub fn larger(new: f64, so_far: f64) -> f64 {
     if new > so_far { new } else { so_far }
 }
 
-/// Newton's pull on a pair at an earlier sweep. Near it, a short series is as exact as a root and a division, and quicker.
+/// Newton's pull on a pair at an earlier sweep. Near it, a short series is as exact as a root and a division, and
+/// quicker.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Anchor {
@@ -152,7 +153,8 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
         self.pull(other, link, -body.strength);
     }
 
-    /// Every pair of two or three `stages`, under Newton's law. A sweep that is `NEAR` the last one takes its pulls from
+    /// Every pair of two or three `stages`, under Newton's law. A sweep that is `NEAR` the last one takes its pulls
+    /// from
     /// `anchors`; any other leaves them there.
     #[inline(always)]
     pub fn unrolled<const NEAR: bool>(&self, stages: &mut [Stage], anchors: &mut [Anchor; 3]) {

@@ -43,7 +43,8 @@ pub(super) const PROFILE: Profile = Profile {
     usual_step: 0.2,
 };
 
-/// Up to this many pairs, their tides stay in the cache and one thread sweeps them. More pairs share the threads instead.
+/// Up to this many pairs, their tides stay in the cache and one thread sweeps them. More pairs share the threads
+/// instead.
 const MOST_TIDES: u64 = 8192;
 
 /// Where the steps have got to.

@@ -145,7 +145,8 @@ impl Particle {
         }
     }
 
-    /// Takes new kicks from the accelerations of `stage`. Returns how they changed, and by how much relative to their size.
+    /// Takes new kicks from the accelerations of `stage`. Returns how they changed, and by how much relative to their
+    /// size.
     #[inline(always)]
     pub fn update<S: Simd, const AXES: usize>(
         &mut self,

@@ -45,7 +45,7 @@ pub struct Setting<'a> {
     pub cancellable: bool,
 }
 
-/// `AXES` is 2 for motion in a plane. `COUNT` is 0 for any bodies, or else 2 or 3 for so many point masses, none pinned.
+/// `AXES` is 2 for motion in a plane. `COUNT` is 0 for any bodies, or 2 or 3 for so many free point masses.
 pub struct Solver<'a, S, L, const AXES: usize, const COUNT: usize> {
     pub simd: S,
     pub law: L,

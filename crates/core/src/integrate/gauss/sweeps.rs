@@ -54,8 +54,8 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         L::NEWTONIAN && COUNT == 0 && !bench.tides.is_empty()
     }
 
-    /// One exact sweep, which may be the `FIRST` of its step, or `NEAR` the anchors. Returns the largest relative change
-    /// in the kicks.
+    /// One exact sweep, which may be the `FIRST` of its step, or `NEAR` the anchors. Returns the largest relative
+    /// change in the kicks.
     #[inline(always)]
     fn sweep<const FIRST: bool, const NEAR: bool>(
         &self,
@@ -95,8 +95,8 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         Ok(largest.reduce_max())
     }
 
-    /// Follows an exact sweep that made this `change` with linear ones, for as long as they gain anything. Returns whether
-    /// the kicks have settled. `staleness` is how far they have moved since the tides were taken.
+    /// Follows an exact sweep that made this `change` with linear ones, for as long as they gain anything. Returns
+    /// whether the kicks have settled. `staleness` is how far they have moved since the tides were taken.
     #[inline(always)]
     fn refine(&self, change: f64, staleness: &mut Option<f64>, bench: &mut Bench) -> bool {
         let largest =

@@ -45,7 +45,8 @@ const fn legendre(degree: usize, node: Twofold) -> (Twofold, Twofold) {
     each!(n in 0..degree => {
         let (count, next_count) = (Twofold::of(n as f64), Twofold::of(n as f64 + 1.0));
         slope = next_count.times(value).plus(x.times(slope));
-        (before, value) = (value, count.plus(next_count).times(x).times(value).minus(count.times(before)).over(next_count));
+        let next = count.plus(next_count).times(x).times(value).minus(count.times(before));
+        (before, value) = (value, next.over(next_count));
     });
     (value, slope.plus(slope))
 }

@@ -1,9 +1,9 @@
 //! Linearised sweeps in `f32`, which do most of the converging at a fraction of the cost.
 //!
 //! Once an exact sweep has changed the kicks a little, what the next would add is linear in that change: it moves the
-//! stages by δx = h μ δL, and each pair answers with its tide, δa = G m (δd − 3 n (n · δd)) / r³. The additions are small,
-//! so seven digits of them are enough, and they need no root and no division. An exact sweep then checks the result, and
-//! a last series removes what that one finds. Two exact sweeps do the work of six.
+//! stages by δx = h μ δL, and each pair answers with its tide, δa = G m (δd − 3 n (n · δd)) / r³. The additions are
+//! small, so seven digits of them are enough, and they need no root and no division. An exact sweep then checks the
+//! result, and a last series removes what that one finds. Two exact sweeps do the work of six.
 
 use fearless_simd::{f32x8, f64x8, prelude::*};
 
