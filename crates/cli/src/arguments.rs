@@ -93,8 +93,11 @@ pub struct Flags<const RESUMING: bool>(Vec<(Option<&'static Key>, String)>);
 
 impl<const RESUMING: bool> Flags<RESUMING> {
     fn offered() -> impl Iterator<Item = (&'static str, Option<&'static Key>)> {
-        let flags = KEYS.iter().filter_map(|&key| Some((key.flag?, Some(key)))).chain([("set", None)]);
-        flags.filter(|(flag, _)| !RESUMING || RESUMABLE.contains(flag))
+        KEYS.iter().filter_map(|&key| Some((key.flag?, Some(key)))).chain([("set", None)])
+    }
+
+    fn allows(key: Option<&Key>) -> bool {
+        !RESUMING || key.and_then(|key| key.flag).is_some_and(|flag| RESUMABLE.contains(&flag))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -103,6 +106,12 @@ impl<const RESUMING: bool> Flags<RESUMING> {
 
     pub fn apply(&self, mut scenario: Scenario) -> Result<Scenario, InputError> {
         for (key, value) in &self.0 {
+            let path = key.map_or(value.split('=').next().unwrap_or_default().trim(), |key| key.path);
+            if !Self::allows(KEYS.iter().copied().find(|key| key.path == path)) {
+                return Err(InputError::new(format_args!("a run that has begun cannot change its `{path}`"))
+                    .remedy("give the flag to `pavane run`: with the run's scenario.toml to start again,")
+                    .remedy("or with its folder to go on from its last state"));
+            }
             match (key, value.split_once('=')) {
                 (Some(key), _) => scenario.set_flag(key, value)?,
                 (None, Some((path, value))) => scenario.set(path, value)?,
@@ -121,7 +130,12 @@ impl<const RESUMING: bool> Args for Flags<RESUMING> {
         command.args(Self::offered().map(|(flag, key)| {
             let any_key = "Set any key of the scenario, such as body.Moon.mass=1e22; no value removes it";
             let (value, help) = key.map_or(("KEY=VALUE", any_key), |key| (key.value, key.help));
-            let arg = Arg::new(flag).long(flag).value_name(value).help(help).help_heading("Scenario");
+            let arg = Arg::new(flag)
+                .long(flag)
+                .value_name(value)
+                .help(help)
+                .help_heading("Scenario")
+                .hide(!Self::allows(key));
             // Times may be negative, and carry units.
             arg.action(ArgAction::Append).allow_hyphen_values(matches!(value, "TIME" | "NUMBER" | "LENGTH" | "N"))
         }))

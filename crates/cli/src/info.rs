@@ -1,7 +1,7 @@
 //! `pavane info`: what an input holds and what would be run.
 
 use pavane::text::{brief, list};
-use pavane::{Cadence, Dimension, Error, Plan, RunFolder, Setup, Status, Vector};
+use pavane::{Cadence, Dimension, Error, Plan, RunFolder, Setup, Status, Vector, examples};
 
 use crate::arguments::Input;
 use crate::report::{self, counted, line, print};
@@ -10,7 +10,7 @@ use crate::report::{self, counted, line, print};
 const LISTED: usize = 20;
 
 pub fn show(input: &Input) -> Result<(), Error> {
-    let stored = RunFolder::open(&input.path).ok();
+    let stored = RunFolder::open(&input.path).ok().filter(|_| examples::find(&input.path.to_string_lossy()).is_err());
     let scenario = match &stored {
         Some(folder) if folder.summary().is_err() && input.flags.is_empty() => {
             let error = folder.summary().err().map(|error| error.to_string()).unwrap_or_default();

@@ -24,7 +24,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(plan: &Plan, run: &Run) -> Self {
-        let style = ProgressStyle::with_template("  {bar:30.cyan/blue} {percent:>3}%  {wide_msg}");
+        let style = ProgressStyle::with_template("  {bar:20.cyan/blue} {percent:>3}%  {wide_msg}");
         let bar = ProgressBar::new(TICKS)
             .with_style(style.map_or(ProgressStyle::default_bar(), |style| style.progress_chars("━╸─")));
         bar.tick();
@@ -47,7 +47,7 @@ impl Progress {
         if let Some(drift) = run.drift() {
             news += &format!(", energy error {}", rounded(drift.energy, 1));
         }
-        if let Ok(left) = Duration::try_from_secs_f64((elapsed.as_secs_f64() * (1.0 - share) / share).min(1e12)) {
+        if let Ok(left) = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - share) / share) {
             news += &format!(", {} to go", HumanDuration(left));
         }
         if self.bar.is_hidden() {

@@ -62,6 +62,7 @@ fn an_example_can_be_copied_run_resumed_plotted_and_converted() {
     desk.write("mine.toml", &desk.run("examples outer-planets", 0).0);
     assert!(desk.run("info mine.toml", 0).0.contains("5.20423"));
     desk.run("run mine.toml --until -3652.5_day --out giants", 0);
+    assert!(desk.run("resume giants --softening 1", 2).1.contains("cannot change its `gravity.softening`"));
     desk.run("resume giants --until -20", 0);
     assert!(desk.run("info giants", 0).0.contains("finished at t = -20"));
     desk.run("plot giants energy -o energy.png", 0);
@@ -94,6 +95,7 @@ fn refused_input_exits_with_2_and_writes_nothing() {
         ("run figure-eight --set run.until=", "--until"),
         ("run figure-eight --set until", "KEY=VALUE"),
         ("run figure-eight --sofening 1", "--softening"),
+        ("run figure-eight --format hdf", "csv"),
         ("resume nowhere", "does not exist"),
         ("convert figure-eight out.xlsx", ".csv"),
     ] {

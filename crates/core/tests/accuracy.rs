@@ -165,9 +165,15 @@ fn head_on() -> Bodies {
 
 #[test]
 fn a_head_on_fall_collapses_at_the_free_fall_time() {
-    let mut integrator = Trial::new(head_on()).start();
-    assert_eq!(integrator.advance(1.0, 10_000), Err(Halt::Collapsed));
-    assert!((integrator.time() - PI / 4.0).abs() < 1e-14);
+    let trial = Trial::new(
+        head_on().iter().map(|body| Body { position: vector::add(body.position, [1.0; 3]), ..body }).collect(),
+    );
+    let (mut integrator, mut last_good) = (trial.start(), trial.bodies.clone());
+    for _again in 0..2 {
+        assert_eq!(integrator.advance(1.0, 10_000), Err(Halt::Collapsed));
+        integrator.state(&mut last_good);
+        assert!((integrator.time() - PI / 4.0).abs() < 1e-8 && trial.energy_error(&last_good).abs() < 1e-4);
+    }
 }
 
 #[test]

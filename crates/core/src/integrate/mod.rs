@@ -35,7 +35,7 @@ pub struct Problem<'a> {
 /// the calls are divided, on a checkpoint or on the threads.
 pub trait Integrator: Send {
     /// Takes the whole steps that end by `time`, but no more than `most`. Returns whether it took them all, so that
-    /// `time` lies within the next. After an error the last whole step still stands.
+    /// `time` lies within the next. After an error it stands at its last good state.
     fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt>;
 
     /// When the last whole step ended.

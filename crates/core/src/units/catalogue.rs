@@ -47,6 +47,7 @@ pub const NAMED_UNITS: &[NamedUnit] = &[
     named(&["Rsun", "Rsol", "solRad", "solarRadius", "solarRadii", "R☉", "R⊙"], Dimension::LENGTH, 6.957e8),
     named(&["au", "astronomicalUnit"], Dimension::LENGTH, AU),
     named(&["ly", "lyr", "lightyear"], Dimension::LENGTH, LIGHT_SPEED * YEAR),
+    named(&["milliparsec"], Dimension::LENGTH, 1e-3 * PARSEC),
     named(&["pc", "parsec"], Dimension::LENGTH, PARSEC),
     named(&["kpc", "kiloparsec"], Dimension::LENGTH, 1e3 * PARSEC),
     named(&["Mpc", "megaparsec"], Dimension::LENGTH, 1e6 * PARSEC),
@@ -81,10 +82,16 @@ pub const NAMED_UNITS: &[NamedUnit] = &[
     named(&["rad", "radian"], Dimension::ANGLE, 180.0 / PI),
 ];
 
+/// Some mean megaparsecs by this, and some milliparsecs.
+pub(super) const AMBIGUOUS: &str = "mpc";
+
 /// The unit that `word` names.
 pub(super) fn find(word: &str) -> Option<&'static NamedUnit> {
     let word = word.replace(['_', ' '], "");
     let named = |word: &str| NAMED_UNITS.iter().find(|unit| unit.names.iter().any(|n| n.eq_ignore_ascii_case(word)));
+    if word == AMBIGUOUS {
+        return None;
+    }
     // Only words have plurals: `ms` and `kms` are not lengths.
     named(&word).or_else(|| word.strip_suffix(['s', 'S']).filter(|stem| stem.len() > 2).and_then(named))
 }

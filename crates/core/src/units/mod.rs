@@ -103,6 +103,7 @@ impl UnitError {
         let fitting = NAMED_UNITS.iter().filter(|unit| unit.dimension == expected);
         let names = fitting.flat_map(|unit| unit.names.iter().copied());
         match self {
+            Self::Unknown(word) if word == catalogue::AMBIGUOUS => return "write `Mpc` or `milliparsec`".to_owned(),
             Self::Unknown(word) => text::nearest(word, names),
             _ => None,
         }

@@ -8,7 +8,7 @@ use pavane_core::integrate;
 use pavane_formats::{InputError, Place};
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Durability};
+use super::files::{self, Durability, Mark};
 use super::sketch::Sketch;
 use crate::run::State;
 use crate::{Cadence, Error, Plan, Schedule};
@@ -23,8 +23,8 @@ pub(super) struct Checkpoint {
     pub run: State,
     pub integrator: Option<integrate::Checkpoint>,
     pub progress: Progress,
-    /// The length of each streamed file.
-    pub lengths: [u64; 3],
+    /// How far each streamed file had got.
+    pub marks: [Mark; 3],
     pub sketch: Sketch,
 }
 
@@ -34,8 +34,6 @@ pub(super) struct Progress {
     pub schedule: Schedule,
     /// As `scenario.toml` has it.
     pub cadence: Cadence,
-    /// Whether the cadence was a default.
-    pub automatic: bool,
     /// Of the input, to notice if it is edited.
     pub fingerprint: u32,
     pub wall_seconds: f64,
@@ -89,7 +87,5 @@ impl Checkpoint {
 
 /// Adds the remedy for a checkpoint that cannot be used.
 pub(super) fn start_over(error: InputError) -> InputError {
-    error.remedy(
-        "delete the run's checkpoint.bin, and `pavane resume` will repeat the run from its start, to the same bits",
-    )
+    error.remedy("if you delete the run's checkpoint.bin, `pavane resume` does it all again, to the same final state")
 }

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use pavane_formats::{InputError, Place};
 
 use super::files::PARTIAL;
-use super::{CHECKPOINT, DIAGNOSTICS, EVENTS, FINAL, LOCK, SCENARIO, SUMMARY, TRAJECTORY, group_file};
+use super::{LOCK, RESULTS, SCENARIO, group_file};
+use crate::plan::HEADING;
 use crate::{Error, Plan};
 
 /// The right to write in a folder. The system withdraws it when the process ends, however it ends.
 pub(super) struct Claim {
     pub path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Claim {
@@ -24,10 +25,24 @@ impl Claim {
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => Err(InputError::new("another run is writing in this folder")
                 .at(Place::file(path))
-                .remedy("wait for it to end, or choose another folder with --out")),
+                .remedy("wait for it to end, or stop it")),
             // Some network file systems have no locks, and a run must still work there.
-            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path: path.to_owned(), lock }),
         }
+    }
+
+    /// Fails if the folder has been moved or deleted, since its path may now be another run's.
+    pub fn check(&self) -> Result<(), Error> {
+        let identity = |file: fs::Metadata| {
+            #[cfg(unix)]
+            return std::os::unix::fs::MetadataExt::ino(&file);
+            #[cfg(not(unix))]
+            return file.created().ok();
+        };
+        if fs::metadata(self.path.join(LOCK)).map(identity).ok() == self.lock.metadata().map(identity).ok() {
+            return Ok(());
+        }
+        Err(Error::writing(&self.path)(std::io::Error::other("the folder has been moved or deleted")))
     }
 
     /// Whether a run is writing in `path` now.
@@ -54,44 +69,53 @@ impl Claim {
     /// Takes `path` for a new run of `plan`. It must be empty, unless an earlier run's files may be overwritten.
     pub fn named(path: &Path, overwrite: bool, plan: &Plan) -> Result<Self, Error> {
         fs::create_dir_all(path).map_err(|error| unusable(path, &error))?;
-        let was_run = path.join(LOCK).exists();
-        let occupied =
-            || fs::read_dir(path).is_ok_and(|mut entries| entries.any(|e| e.is_ok_and(|e| e.file_name() != LOCK)));
-        let refuse_occupied = || {
-            let error = InputError::new("the output folder is not empty").at(Place::file(path));
-            let error = error.remedy("choose another with --out, or use --overwrite to replace the run in it");
-            if was_run { error.remedy("to go on with that run, use `pavane resume`") } else { error }
-        };
-        if !overwrite && occupied() && !Self::is_held(path) {
-            return Err(refuse_occupied().into());
-        }
-
-        let earlier: Vec<PathBuf> = files_of_a_run(path, was_run, plan.setup().groups().len());
-        // An earlier run's copies may be run again, but a file that the user wrote is never replaced by ours.
-        let is_input = |file: &&PathBuf| !was_run && super::is_among(file, &plan.setup().inputs);
-        if let Some(input) = earlier.iter().find(is_input) {
-            let error = InputError::new("the run would overwrite its own input").at(Place::file(input));
-            return Err(error.remedy("choose another folder with --out").into());
+        // Once before a lock is left in what may be someone else's folder, and once when nothing can change any more.
+        if !Self::is_held(path) {
+            in_the_way(path, overwrite, plan)?;
         }
         let claim = Self::existing(path)?;
-        if !overwrite && occupied() {
-            return Err(refuse_occupied().into());
-        }
-        for file in earlier {
+        for file in in_the_way(path, overwrite, plan)? {
             fs::remove_file(&file).map_err(Error::writing(&file))?;
         }
         Ok(claim)
     }
 }
 
-/// The files in `folder` that a run with so many `groups` would write, or that the one that `was_run` there did. The
-/// scenario is first: once it is gone, what is left cannot be taken for a run.
-fn files_of_a_run(folder: &Path, was_run: bool, groups: usize) -> Vec<PathBuf> {
-    let names = [SCENARIO, CHECKPOINT, SUMMARY, FINAL, TRAJECTORY, DIAGNOSTICS, EVENTS, "orbits.svg", "orbits.png"];
-    let copies =
-        (0..).map(group_file).enumerate().take_while(|(n, name)| *n < groups || was_run && folder.join(name).exists());
-    let names = names.map(str::to_owned).into_iter().chain(copies.map(|(_, name)| name));
-    names.flat_map(|name| [folder.join(&name), folder.join(name + PARTIAL)]).filter(|file| file.is_file()).collect()
+/// The files to remove from `folder` before a run of `plan`, the scenario first: once that is gone, what is left cannot
+/// be taken for a run. Refuses if any is one that the user wrote.
+fn in_the_way(folder: &Path, overwrite: bool, plan: &Plan) -> Result<Vec<PathBuf>, InputError> {
+    let refuse = |cause: &str, place: &Path| InputError::new(cause).at(Place::file(place));
+    let is_lock = |entry: &fs::DirEntry| entry.file_name() == LOCK;
+    let occupied = fs::read_dir(folder).is_ok_and(|entries| !entries.flatten().all(|entry| is_lock(&entry)));
+    let earlier = fs::read_to_string(folder.join(SCENARIO)).ok().filter(|text| text.starts_with(HEADING.trim_end()));
+    if occupied && !overwrite {
+        let remedy = match earlier {
+            Some(_) => "choose another with --out, replace its run with --overwrite, or go on with `pavane resume`",
+            None => "choose another with --out, or use --overwrite to write the run's files among those in it",
+        };
+        return Err(refuse("the output folder is not empty", folder).remedy(remedy));
+    }
+
+    let is_earlier_copy =
+        |name: &str| earlier.as_ref().is_some_and(|text| text.contains(&format!("file = \"{name}\"")));
+    let copies = (0..).map(group_file).enumerate();
+    let copies = copies.take_while(|(number, name)| *number < plan.setup().groups().len() || is_earlier_copy(name));
+    let mut files = Vec::new();
+    for name in [SCENARIO.to_owned()].into_iter().chain(copies.map(|(_, name)| name)).chain(RESULTS.map(str::to_owned))
+    {
+        let file = folder.join(&name);
+        let is_ours = match name.as_str() {
+            SCENARIO => earlier.is_some(),
+            name if RESULTS.contains(&name) => earlier.is_some() || !super::is_among(&file, &plan.setup().inputs),
+            name => is_earlier_copy(name),
+        };
+        if file.exists() && !is_ours {
+            let error = refuse("the run would overwrite this file, which no run wrote", &file);
+            return Err(error.remedy("choose another folder with --out, or rename the file"));
+        }
+        files.extend([file, folder.join(name + PARTIAL)].into_iter().filter(|file| file.is_file()));
+    }
+    Ok(files)
 }
 
 fn unusable(path: &Path, error: &std::io::Error) -> InputError {

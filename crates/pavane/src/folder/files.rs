@@ -1,10 +1,11 @@
 //! Two ways to write a file so that a kill or a full disk loses nothing: whole and at once, or by appending.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use pavane_formats::{InputError, Place};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
@@ -46,7 +47,38 @@ pub(super) fn commit(path: &Path) -> Result<(), Error> {
     OpenOptions::new().write(true).open(path).map_or(Ok(()), |file| file.sync_data()).map_err(Error::writing(path))
 }
 
-/// A file that only grows. A checkpoint records its length, and a resumed run cuts it back to that.
+/// How far a [`Stream`] had got.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Mark {
+    length: u64,
+    /// Of the last bytes, which an edit anywhere before them would shift.
+    checksum: u32,
+}
+
+impl Mark {
+    /// The mark of `file` at `length`, where it leaves the cursor.
+    fn of(file: &mut File, length: u64) -> io::Result<Self> {
+        let mut tail = vec![0; length.min(256) as usize];
+        file.seek(SeekFrom::Start(length - tail.len() as u64))?;
+        file.read_exact(&mut tail)?;
+        Ok(Self { length, checksum: crc32fast::hash(&tail) })
+    }
+
+    /// True if the file at `path` is still as marked, and false if it has been emptied. Any other change is refused.
+    pub fn still_holds(self, path: &Path) -> Result<bool, InputError> {
+        if File::open(path).and_then(|mut file| Self::of(&mut file, self.length)).is_ok_and(|found| found == self) {
+            Ok(true)
+        } else if fs::metadata(path).is_ok_and(|found| found.len() == 0) {
+            Ok(false)
+        } else {
+            Err(InputError::new("this file is missing, or has been changed since the checkpoint")
+                .at(Place::file(path))
+                .remedy("put it back as it was; or put an empty file in its place, to go on without its rows"))
+        }
+    }
+}
+
+/// A file that only grows. A checkpoint holds its [`Mark`], and a resumed run cuts it back to that.
 pub(super) struct Stream {
     path: PathBuf,
     file: File,
@@ -56,18 +88,10 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    /// Refuses a file that has lost some of its first `length` bytes.
-    pub fn check(path: &Path, length: u64) -> Result<(), InputError> {
-        if fs::metadata(path).map_or(0, |found| found.len()) >= length {
-            return Ok(());
-        }
-        Err(InputError::new("this file is missing, or shorter than the checkpoint says").at(Place::file(path)))
-    }
-
-    /// Opens `path` to go on from its first `length` bytes.
-    pub fn open(path: PathBuf, length: u64) -> Result<Self, Error> {
+    /// Opens `path` to go on from a `mark`.
+    pub fn open(path: PathBuf, Mark { length, .. }: Mark) -> Result<Self, Error> {
         let open = || {
-            let mut file = OpenOptions::new().write(true).create(true).truncate(false).open(&path)?;
+            let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&path)?;
             if file.seek(SeekFrom::End(0))? != length {
                 file.set_len(length)?;
                 file.seek(SeekFrom::Start(length))?;
@@ -83,17 +107,22 @@ impl Stream {
 
     /// Writes the buffer if it is full.
     pub fn spill(&mut self) -> Result<(), Error> {
-        if self.buffer.len() >= BUFFER { self.flush(Durability::Cached).map(drop) } else { Ok(()) }
+        if self.buffer.len() >= BUFFER { self.write() } else { Ok(()) }
     }
 
-    /// Writes the buffer, and returns the length of the file.
-    pub fn flush(&mut self, durability: Durability) -> Result<u64, Error> {
+    fn write(&mut self) -> Result<(), Error> {
         self.file.write_all(&self.buffer).map_err(Error::writing(&self.path))?;
         self.written += self.buffer.len() as u64;
         self.buffer.clear();
+        Ok(())
+    }
+
+    /// Writes the buffer, and marks the end.
+    pub fn flush(&mut self, durability: Durability) -> Result<Mark, Error> {
+        self.write()?;
         if durability == Durability::OnDisk {
             self.file.sync_data().map_err(Error::writing(&self.path))?;
         }
-        Ok(self.written)
+        Mark::of(&mut self.file, self.written).map_err(Error::writing(&self.path))
     }
 }

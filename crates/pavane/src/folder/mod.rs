@@ -33,6 +33,9 @@ const EVENTS: &str = "events.csv";
 const CHECKPOINT: &str = "checkpoint.bin";
 const LOCK: &str = ".pavane-lock";
 
+/// What a run writes, beside the copy of its input.
+const RESULTS: [&str; 8] = [CHECKPOINT, SUMMARY, FINAL, TRAJECTORY, DIAGNOSTICS, EVENTS, "orbits.svg", "orbits.png"];
+
 /// The name of the copy of a group's bodies.
 fn group_file(number: usize) -> String {
     if number == 0 { "bodies.csv".to_owned() } else { format!("bodies-{}.csv", number + 1) }
@@ -97,7 +100,12 @@ impl RunFolder {
     pub(crate) fn continuation(&self) -> Result<Scenario, InputError> {
         let folder = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.scenario()?.restarted(name, &self.path.join(FINAL), self.summary()?.time)
+        let summary = self.summary()?;
+        let mut scenario = self.scenario()?.restarted(name, &self.path.join(FINAL), summary.time)?;
+        if summary.status == Status::Failed {
+            scenario.notes.push(format!("this is the state in which the run failed; its start is in {SCENARIO}"));
+        }
+        Ok(scenario)
     }
 
     /// Draws a plot into `file`, whose name ends in `.png` or `.svg`.
@@ -124,8 +132,11 @@ impl RunFolder {
 /// Writes the starting bodies of `setup` to `file`, whose name ends in `.csv`.
 pub fn save_bodies(setup: &Setup, file: &Path) -> Result<(), Error> {
     ending(file, &["csv"])?;
-    if is_among(file, &setup.inputs) {
-        return Err(InputError::new("this would overwrite the input")
+    let folder = file.parent().unwrap_or(file);
+    let stored: Vec<_> =
+        RESULTS.map(str::to_owned).into_iter().chain([group_file(0)]).map(|name| folder.join(name)).collect();
+    if is_among(file, &setup.inputs) || RunFolder::is_run(folder) && is_among(file, &stored) {
+        return Err(InputError::new("this would overwrite the input, or a file of a run")
             .at(Place::file(file))
             .remedy("choose another name")
             .into());

@@ -9,7 +9,7 @@ use pavane_formats::{InputError, Place};
 
 use super::checkpoint::{self, Checkpoint, Progress};
 use super::claim::Claim;
-use super::files::{self, Durability, Stream};
+use super::files::{self, Durability, Mark};
 use super::sketch::Sketch;
 use super::tables::{self, Recorder, STREAMS};
 use super::{CHECKPOINT, FINAL, RunFolder, SCENARIO, SUMMARY, Status, Summary, group_file, plots};
@@ -68,12 +68,11 @@ impl Recording {
         let progress = Progress {
             schedule: Schedule::new(plan.start(), until, plan.cadence()),
             cadence: plan.cadence(),
-            automatic: plan.output.automatic,
             fingerprint: checkpoint::fingerprint(&plan),
             wall_seconds: 0.0,
         };
         let sketch = Sketch::new(plan.start(), until, plan.setup().bodies(), plan.output.kept.as_deref());
-        let recorder = Recorder::open(&claim.path, &plan, [0; 3], sketch)?;
+        let recorder = Recorder::open(&claim.path, &plan, Default::default(), sketch)?;
         Ok(Self::assemble(claim, Run::new(&plan), plan, recorder, progress))
     }
 
@@ -100,8 +99,12 @@ impl Recording {
                 .remedy("`pavane run` starts over if given that file, and from the last state if given the folder")
                 .into());
         }
-        for (name, length) in STREAMS.iter().zip(saved.lengths) {
-            Stream::check(&claim.path.join(name), length).map_err(checkpoint::start_over)?;
+        let mut marks = saved.marks;
+        for (name, mark) in STREAMS.iter().zip(&mut marks) {
+            if !mark.still_holds(&claim.path.join(name)).map_err(checkpoint::start_over)? {
+                plan.note(format!("{name} was empty, so it lacks the rows up to t = {}", brief(saved.run.time)));
+                *mark = Mark::default();
+            }
         }
         let asked = [keys::FRAMES, keys::EVERY]
             .iter()
@@ -112,7 +115,7 @@ impl Recording {
         let run = Run::restore(&plan, saved.run, saved.integrator).map_err(foreign)?;
 
         write_scenario(&claim.path, &plan)?;
-        let recorder = Recorder::open(&claim.path, &plan, saved.lengths, saved.sketch.ending_at(until))?;
+        let recorder = Recorder::open(&claim.path, &plan, marks, saved.sketch.ending_at(until))?;
         let mut recording = Self::assemble(claim, run, plan, recorder, progress);
         // From here on, a kill must not leave a summary that says "finished".
         recording.save(false)?;
@@ -135,10 +138,6 @@ impl Recording {
                 due = Instant::now() + interval;
             }
         };
-        if outcome.is_err() {
-            // A long sum gives way to the interrupt, and the last frame's errors then stand.
-            let _ = self.run.measure();
-        }
         // After a failed write the files may hold part of a frame, which a new checkpoint would take for a whole one.
         let outcome = match outcome {
             Err(error @ Error::Output { .. }) => Err(error),
@@ -149,7 +148,7 @@ impl Recording {
         };
         if let Err(Error::Output { .. }) = outcome {
             self.conclude(&outcome);
-            let _ = self.report(Durability::Cached);
+            let _ = self.claim.check().and_then(|()| self.report(Durability::Cached));
         }
         outcome
     }
@@ -196,6 +195,11 @@ impl Recording {
 
     /// Writes the streams, then the checkpoint that vouches for them, then what is only for the user.
     fn save(&mut self, with_picture: bool) -> Result<(), Error> {
+        self.claim.check()?;
+        if self.status != Status::Finished {
+            // A long sum gives way to an interrupt, and the last frame's errors then stand.
+            let _ = self.run.glance();
+        }
         let durability =
             if self.wall_seconds() < BRIEF.as_secs_f64() { Durability::Cached } else { Durability::OnDisk };
         if durability == Durability::OnDisk {
@@ -203,7 +207,7 @@ impl Recording {
             inputs.map(|name| self.claim.path.join(name)).try_for_each(|path| files::commit(&path))?;
         }
         let checkpoint = Checkpoint {
-            lengths: self.recorder.flush(durability)?,
+            marks: self.recorder.flush(durability)?,
             run: self.run.state.clone(),
             integrator: self.run.checkpoint(),
             progress: Progress { wall_seconds: self.wall_seconds(), ..self.progress },
@@ -257,7 +261,7 @@ fn reschedule(saved: &Checkpoint, plan: &mut Plan, until: f64, asked: bool) -> R
     let schedule = match plan.cadence() {
         cadence if !before.schedule.has_begun() => Schedule::new(plan.start(), until, cadence),
         cadence @ Cadence::Every(_) => Schedule::new(plan.start(), until, cadence).continued(now, until),
-        cadence if changed || before.automatic || saved.integrator.is_none() => {
+        cadence if changed || plan.output.automatic || saved.integrator.is_none() => {
             Schedule::new(now, until, cadence).continued(now, until)
         }
         Cadence::Frames(_) => {
@@ -266,5 +270,5 @@ fn reschedule(saved: &Checkpoint, plan: &mut Plan, until: f64, asked: bool) -> R
             before.schedule.continued(now, until)
         }
     };
-    Ok(Progress { schedule, cadence: plan.cadence(), automatic: before.automatic && !changed, ..before })
+    Ok(Progress { schedule, cadence: plan.cadence(), ..before })
 }

@@ -40,7 +40,7 @@ impl Samples {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Sketch {
     followed: Vec<BodyId>,
-    /// Every `stride`-th step from the start. When it is full, every other one is dropped.
+    /// About every `stride`-th step from the start. When it is full, every other one is dropped.
     whole: Samples,
     stride: u64,
     /// The latest steps that were seen without a gap, up to step `seen`.
@@ -70,9 +70,17 @@ impl Sketch {
         Self { until, ..self }
     }
 
+    /// The step of the next sample of the whole. It is put off a little at random, or regular orbits would be drawn as
+    /// dashes.
+    fn next_in_whole(&self) -> u64 {
+        let place = self.whole.times.len() as u64;
+        let scrambled = (place * place).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        place * self.stride + scrambled % self.stride.div_ceil(2)
+    }
+
     /// The next step to see: that of the stride, or one halfway to where the finale is expected to begin.
     pub fn next_step(&self) -> u64 {
-        let (times, by_stride) = (&self.whole.times, self.whole.times.len() as u64 * self.stride);
+        let (times, by_stride) = (&self.whole.times, self.next_in_whole());
         let (Some(&latest), Some(&now)) = (times.last(), self.finale.times.last()) else { return by_stride };
         let strides = (times.len() - 1).min(8);
         let step = (latest - times[times.len() - 1 - strides]) / (strides as u64 * self.stride) as f64;
@@ -82,7 +90,7 @@ impl Sketch {
 
     /// Adds the state after so many `steps`.
     pub fn add(&mut self, steps: u64, time: f64, bodies: &Bodies) {
-        if steps == self.whole.times.len() as u64 * self.stride {
+        if steps == self.next_in_whole() {
             self.whole.push(time, bodies, &self.followed);
             if self.whole.times.len() >= MOST_SAMPLES || self.whole.states.len() >= MOST_POINTS {
                 self.whole.keep(|place| place % 2 == 0);
@@ -100,8 +108,11 @@ impl Sketch {
 
     /// The times and the tracks, carried on to the present `bodies`, and the positions of those that have no track.
     pub fn finish(self, time: f64, bodies: &Bodies) -> (Vec<f64>, Vec<Track>, Vec<Vector>) {
-        let Self { followed, whole: mut all, stride, finale, seen, .. } = self;
-        all.keep(|place| place as u64 * stride + finale.times.len() as u64 <= seen);
+        let Self { followed, whole: mut all, finale, .. } = self;
+        let elapsed = |time: f64| (time - all.times[0]).abs();
+        let before_finale =
+            all.times.partition_point(|&time| finale.times.first().is_none_or(|&first| elapsed(time) < elapsed(first)));
+        all.keep(|place| place < before_finale);
         all.times.extend(finale.times);
         all.states.extend(finale.states);
         if all.times.last() != Some(&time) {
@@ -137,7 +148,7 @@ mod tests {
         let gaps: Vec<f64> = times.windows(2).map(|pair| pair[0] - pair[1]).collect();
         assert!(calls < 20_000 && times.len() <= MOST_SAMPLES + 2 * FINALE);
         assert_eq!((times[0], tracks[0].positions.len()), (0.0, times.len()));
-        assert!(gaps[..1000].iter().all(|&gap| gap == 8192.0));
+        assert!(gaps[..1000].iter().all(|gap| (4096.0..12_288.0).contains(gap)));
         assert!(gaps.iter().all(|&gap| gap > 0.0));
         assert!(gaps[gaps.len() - 250..].iter().all(|&gap| gap == 1.0));
     }

@@ -9,7 +9,7 @@ use pavane_core::events::Event;
 use pavane_core::units::{Dimension, Units};
 use pavane_formats::write::{self, Cell};
 
-use super::files::{self, Durability, Stream};
+use super::files::{self, Durability, Mark, Stream};
 use super::sketch::Sketch;
 use super::{DIAGNOSTICS, EVENTS, TRAJECTORY};
 use crate::{Error, Frame, Observer, Plan};
@@ -82,9 +82,9 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    /// Opens the [`STREAMS`] in `folder` at these `lengths`.
-    pub fn open(folder: &Path, plan: &Plan, lengths: [u64; 3], sketch: Sketch) -> Result<Self, Error> {
-        let [trajectory, diagnostics, events] = [0, 1, 2].map(|n| Stream::open(folder.join(STREAMS[n]), lengths[n]));
+    /// Opens the [`STREAMS`] in `folder` at these `marks`.
+    pub fn open(folder: &Path, plan: &Plan, marks: [Mark; 3], sketch: Sketch) -> Result<Self, Error> {
+        let [trajectory, diagnostics, events] = [0, 1, 2].map(|n| Stream::open(folder.join(STREAMS[n]), marks[n]));
         let (bodies, units) = (plan.setup().bodies(), plan.setup().units());
         let mut recorder = Self {
             trajectory: trajectory?,
@@ -96,14 +96,18 @@ impl Recorder {
         };
         if recorder.trajectory.is_empty() {
             write::bodies_heading(&mut recorder.trajectory.buffer, true, recorder.pinned_column, units);
+        }
+        if recorder.diagnostics.is_empty() {
             write::heading(&mut recorder.diagnostics.buffer, DIAGNOSTIC_COLUMNS, units);
+        }
+        if recorder.events.is_empty() {
             write::heading(&mut recorder.events.buffer, EVENT_COLUMNS, units);
         }
         Ok(recorder)
     }
 
-    /// Writes out the [`STREAMS`], and returns their lengths.
-    pub fn flush(&mut self, durability: Durability) -> Result<[u64; 3], Error> {
+    /// Writes out the [`STREAMS`], and marks their ends.
+    pub fn flush(&mut self, durability: Durability) -> Result<[Mark; 3], Error> {
         Ok([self.trajectory.flush(durability)?, self.diagnostics.flush(durability)?, self.events.flush(durability)?])
     }
 }

@@ -18,6 +18,7 @@ use pavane_formats::InputError;
 
 pub use self::output::Cadence;
 pub(crate) use self::output::{Output, picture_name};
+pub(crate) use self::resolved::HEADING;
 pub use self::setup::{Group, Orbit, Setup};
 use crate::scenario::{Entry, Scenario, keys};
 
@@ -87,6 +88,11 @@ impl Plan {
             start,
             until,
         })
+    }
+
+    /// Adds to what the user should know.
+    pub(crate) fn note(&mut self, note: String) {
+        self.setup.notes.push(note);
     }
 
     /// The short name of its scenario.

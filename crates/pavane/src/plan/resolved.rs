@@ -8,6 +8,9 @@ use toml_writer::ToTomlValue;
 use super::{Cadence, Plan, picture_name};
 use crate::scenario::{FORMAT_VERSION, Key, keys};
 
+/// The first line, by which a scenario that we wrote is told from one that the user did.
+pub(crate) const HEADING: &str = "# Every setting of this run, as resolved. Running this file repeats the run.\n";
+
 /// TOML that is written one key at a time, in the order of the sections.
 #[derive(Default)]
 struct Writer {
@@ -43,7 +46,7 @@ impl Plan {
     /// The scenario of this plan, whose group `n` is stored beside it under the name `group_file(n)`.
     pub(crate) fn to_toml(&self, group_file: impl Fn(usize) -> String) -> String {
         let mut out = Writer::default();
-        out.text += "# Every setting of this run, as resolved. Running this file repeats the run.\n";
+        out.text += HEADING;
         out.put(keys::VERSION, FORMAT_VERSION);
         out.put(keys::TITLE, &self.title);
         out.put(keys::SEED, self.seed);
@@ -115,6 +118,7 @@ impl Plan {
 
     fn write_output(&self, out: &mut Writer) {
         match self.output.cadence {
+            Cadence::Frames(_) if self.output.automatic => {}
             Cadence::Frames(frames) => out.put(keys::FRAMES, frames),
             Cadence::Every(interval) => out.number(keys::EVERY, interval),
         }
@@ -124,5 +128,9 @@ impl Plan {
         out.put(keys::FORMAT, "csv");
         out.put(keys::PICTURE, picture_name(self.output.picture));
         out.number(keys::CHECKPOINT_EVERY, self.output.checkpoint_every.as_secs_f64());
+        // Written as a setting, a default would keep its spacing however far the run is taken.
+        if let (Cadence::Frames(frames), true) = (self.output.cadence, self.output.automatic) {
+            out.text += &format!("# {} = {frames}, by default\n", keys::FRAMES.name());
+        }
     }
 }

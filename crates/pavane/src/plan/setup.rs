@@ -73,7 +73,7 @@ impl Setup {
         }
 
         let mut bodies = listed_bodies(&scenario.bodies, &measures)?;
-        let (mut groups, mut notes) = (Vec::new(), Vec::new());
+        let (mut groups, mut notes) = (Vec::new(), scenario.notes.clone());
         for (section, file, table) in tables {
             let name =
                 section.read(keys::GROUP_NAME, Entry::text)?.map_or_else(|| scenario::stem(&file), str::to_owned);

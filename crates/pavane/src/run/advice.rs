@@ -35,8 +35,12 @@ impl Run {
         match (halt, pair) {
             (Halt::Collapsed, Some(pair)) if pair.time <= FALLEN * elapsed || elapsed == 0.0 => {
                 let remedy = match self.state.dynamics.softening {
-                    None => "point masses cannot pass through one another: set a --softening, or let them miss",
-                    Some(_) => "the softening is too small to carry them past one another: raise --softening",
+                    None => {
+                        "point masses cannot pass through one another: start again with a --softening, or let them miss"
+                    }
+                    Some(_) => {
+                        "the softening is too small to carry them past one another: start again with a larger one"
+                    }
                 };
                 let event = Event::between(EventKind::Singularity, self.state.time, bodies, pair.indices);
                 (format!("{} fell onto each other at {now}\n  {remedy}", self.names(&pair)), Some(event))

@@ -196,7 +196,8 @@ impl Run {
         Ok(self.audit()?.1)
     }
 
-    fn audit(&mut self) -> Result<(Conserved, Drift), Error> {
+    /// Brings [`drift`](Self::drift) up to date and nothing else, for moments that the wall clock picks.
+    pub(crate) fn glance(&mut self) -> Result<(Conserved, Drift), Error> {
         let conserved = self.auditor.measure(&self.state.bodies)?;
         let reference = *self.state.reference.get_or_insert(conserved);
         let mut drift = conserved.drift_from(&reference);
@@ -204,14 +205,20 @@ impl Run {
             // A pin is an outside force.
             (drift.momentum, drift.angular_momentum) = (f64::NAN, f64::NAN);
         }
+        self.state.drift = Some(drift);
+        Ok((conserved, drift))
+    }
+
+    fn audit(&mut self) -> Result<(Conserved, Drift), Error> {
+        let (conserved, drift) = self.glance()?;
         if drift.energy > self.energy_limit && self.state.warning.is_none() {
-            let rounding = self.auditor.energy_rounding(&self.state.bodies)? / reference.energy_yardstick();
+            let rounding = self.auditor.energy_rounding(&self.state.bodies)?
+                / self.state.reference.unwrap_or(conserved).energy_yardstick();
             if drift.energy > self.energy_limit + rounding {
                 self.state.warning = Some(self.energy_warning(drift.energy));
             }
         }
         self.state.worst_energy_error = self.state.worst_energy_error.max(drift.energy);
-        self.state.drift = Some(drift);
         Ok((conserved, drift))
     }
 
@@ -233,7 +240,8 @@ impl Run {
                 self.audit()?;
             }
             (self.state.earlier, self.state.start, self.state.backward) = (self.work(), self.state.time, backward);
-            self.state.broken = false;
+            // The starting state has no error by definition, which says nothing about the steps to come.
+            (self.state.broken, self.state.drift) = (false, None);
             self.integrator = Some(self.state.method.start(&self.problem()).map_err(InputError::new)?);
         }
         Ok(())
@@ -249,14 +257,14 @@ impl Run {
             let affordable = (*budget / (self.evaluation_cost * EVALUATIONS_IN_A_STEP)).max(1);
             let outcome = integrator.advance(time, wanted.min(affordable));
             let after = integrator.work();
-            *budget = budget.saturating_sub((after.evaluations - before.evaluations) * self.evaluation_cost);
+            *budget =
+                budget.saturating_sub(after.evaluations.saturating_sub(before.evaluations) * self.evaluation_cost);
 
-            let seen = after.steps - before.steps == wanted;
-            if after.steps > before.steps {
+            if after.steps != before.steps {
                 integrator.state(&mut state.bodies);
                 state.time = integrator.time();
             }
-            if seen {
+            if after.steps.checked_sub(before.steps) == Some(wanted) {
                 observer.step(state.earlier.steps + after.steps, state.time, &state.bodies);
             }
             match outcome.and_then(|reached| reached.then(|| integrator.state_at(time, &mut state.bodies)).transpose())

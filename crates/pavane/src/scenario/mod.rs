@@ -35,22 +35,34 @@ pub struct Scenario {
     pub(crate) groups: Vec<Section>,
     /// The file's own units, in which its bare numbers stay when a flag gives the run others.
     pub(crate) typed_units: Option<Entry>,
+    /// What the user should know of how the input was taken.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Scenario {
     fn named(name: &str) -> Self {
         let settings = Section::new(Origin::Flag(name.into()));
-        Self { name: name.to_owned(), path: None, settings, bodies: Vec::new(), groups: Vec::new(), typed_units: None }
+        Self {
+            name: name.to_owned(),
+            path: None,
+            settings,
+            bodies: Vec::new(),
+            groups: Vec::new(),
+            typed_units: None,
+            notes: Vec::new(),
+        }
     }
 
-    /// Reads a scenario file, a table of bodies, the last state of a run folder or, if there is no such path, the
-    /// example of that name.
+    /// Reads a scenario file, a table of bodies, the last state of a run folder, or an example. A file hides an example
+    /// of the same name, but a folder does not.
     pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
         let path = input.as_ref();
         let typed = path.to_string_lossy();
-        let example = examples::find(&typed).ok().filter(|_| !path.is_file() && !RunFolder::is_run(path));
+        let example = examples::find(&typed).ok().filter(|_| !path.is_file());
         if let Some(example) = example {
-            Self::parse(example.name, example.text)
+            let hidden =
+                RunFolder::is_run(path).then(|| format!("this is the example; for the run here, write ./{typed}"));
+            Ok(Self { notes: hidden.into_iter().collect(), ..Self::parse(example.name, example.text)? })
         } else if path.is_dir() {
             RunFolder::open(path)?.continuation()
         } else if !path.exists() {
@@ -87,8 +99,13 @@ impl Scenario {
         // The stored run's units are those of its time, as they are of the file's other numbers.
         let origin = self.settings.entries.first().map_or(&self.settings.origin, |entry| &entry.origin).clone();
         self.settings.insert(Entry { key: keys::START, value: Value::Word(format!("{time:e}")), origin });
-        for key in [keys::UNTIL, keys::ONLY, keys::BARYCENTRIC] {
-            self.settings.remove(key);
+        self.settings.remove(keys::UNTIL);
+        self.settings.remove(keys::BARYCENTRIC);
+        let groups: Vec<_> = self.groups.iter().filter_map(|group| group.get(keys::GROUP_NAME)?.text().ok()).collect();
+        let names_a_group = |item: &Entry| item.text().is_ok_and(|name| groups.contains(&name));
+        if self.settings.get(keys::ONLY).is_some_and(|only| only.items().iter().any(names_a_group)) {
+            self.settings.remove(keys::ONLY);
+            self.notes.push("the run's groups are now one, so its `only` no longer holds".to_owned());
         }
         (self.name, self.bodies, self.groups) = (name, Vec::new(), Vec::new());
         self.add_table(unicode(table)?, Origin::Flag(table.to_string_lossy().into()));

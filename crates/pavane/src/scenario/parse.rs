@@ -23,7 +23,8 @@ pub(super) fn scenario(name: &str, source: Source) -> Result<Scenario, InputErro
     let source = Arc::new(source);
     let reader = Reader { origin: &|span| Origin::File(source.clone(), span), medium: Medium::File };
     let root = DeTable::parse(&source.text).map_err(|error| reader.syntax_error(&error))?.into_inner();
-    let mut scenario = Scenario::named(name);
+    let settings = Section::new(Origin::Flag(source.name.as_str().into()));
+    let mut scenario = Scenario { settings, ..Scenario::named(name) };
 
     // A later version may have keys that this one would call misspelt.
     if let Some(version) = root.get(keys::VERSION.path) {

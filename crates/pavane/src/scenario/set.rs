@@ -107,7 +107,7 @@ fn pick<'a>(
             (true, "group") => InputError::new("there is no table of bodies for this to apply to")
                 .remedy("give one as the input, or with --add"),
             (true, _) => InputError::new("the input has no [[body]] to change")
-                .remedy("change the bodies of a table in the table itself"),
+                .remedy("bodies from a table or a stored run are changed in a table, which `pavane convert` writes"),
             _ => InputError::new(format_args!("`{kind}.{rest}` does not name one {kind} and one of its keys"))
                 .remedy(format_args!("use its name or its number from 0, as in `{kind}.{example}.{key}`")),
         });

@@ -184,13 +184,49 @@ fn a_users_input_is_not_overwritten() {
 }
 
 #[test]
+fn overwriting_removes_only_what_a_run_wrote() {
+    let (project, run) = (tempdir().unwrap(), recorded("figure-eight", &[]));
+    let start = |folder: &TempDir| Recording::start(example("pythagorean", &[]), Some(folder.path()), true).map(drop);
+    fs::write(project.path().join("scenario.toml"), "# mine").unwrap();
+    fs::write(run.path().join("bodies.csv"), "# mine").unwrap();
+    assert!(start(&project).is_err() && start(&run).is_ok());
+    assert_eq!([read(&project, "scenario.toml"), read(&run, "bodies.csv")], ["# mine"; 2]);
+}
+
+#[test]
+fn a_trajectory_that_was_saved_again_is_left_alone_and_an_emptied_one_starts_afresh() {
+    let folder = recorded("pythagorean", &["run.until=10", "output.frames=10"]);
+    let saved_again = read(&folder, "trajectory.csv").replace('\n', "\r\n");
+    fs::write(folder.path().join("trajectory.csv"), &saved_again).unwrap();
+    assert!(resume(&folder, &["run.until=12"]).is_err() && read(&folder, "trajectory.csv") == saved_again);
+
+    fs::write(folder.path().join("trajectory.csv"), "").unwrap();
+    resume(&folder, &["run.until=12"]).unwrap();
+    assert_eq!((read(&folder, "trajectory.csv").lines().count(), times(&folder).len()), (1 + 2 * 3, 13));
+    assert!(summary(&folder).warnings[0].contains("lacks the rows up to t = 10"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_whose_folder_was_moved_does_not_write_in_the_next() {
+    let parent = tempdir().unwrap();
+    let path = parent.path().join("run");
+    let start = |name| Recording::start(example(name, &[]), Some(&path), false).unwrap();
+    let mut first = start("figure-eight");
+    fs::rename(&path, parent.path().join("moved")).unwrap();
+    start("pythagorean").complete(|_| {}).unwrap();
+    assert!(first.complete(|_| {}).unwrap_err().to_string().contains("moved"));
+    assert_eq!(RunFolder::open(&path).unwrap().summary().unwrap().time, 70.0);
+}
+
+#[test]
 fn a_damaged_run_is_refused_and_can_be_repeated() {
     let (folder, whole) = (recorded("pythagorean", &[]), recorded("pythagorean", &[]));
     let refusal = |settings: &[&str]| resume(&folder, settings).unwrap_err().to_string();
     assert!(refusal(&["run.until=5"]).contains("already at t = 70"));
     assert!(refusal(&["body.0.mass=3.5"]).contains("have been changed"));
     fs::write(folder.path().join("trajectory.csv"), "time").unwrap();
-    assert!(refusal(&[]).contains("shorter"));
+    assert!(refusal(&[]).contains("has been changed"));
 
     let checkpoint = folder.path().join("checkpoint.bin");
     let mut bytes = fs::read(&checkpoint).unwrap();

@@ -50,6 +50,7 @@ fn values_must_be_of_their_kind() {
 fn units_are_never_guessed_or_contradicted() {
     assert_refused("[[body]]\nmass = 1", &[], &["--units", "--G"]);
     assert_refused(&kepler(""), &["units=au,yr,Msun"], &["contradicts", "39.4769"]);
+    assert_refused("[[body]]\nmass = 1", &["units=mpc,yr,Msun"], &["`Mpc` or `milliparsec`"]);
     assert_refused("[[body]]\nmass = 1", &["units=km,s"], &["do not include a mass"]);
 }
 

@@ -36,6 +36,15 @@ const REJECTION: f64 = 0.6;
 /// spoils the energy.
 const COLLAPSE: f64 = 1e-20;
 
+/// Steps this much shorter than the longest may be the start of a collapse. The state can still be written accurately.
+const DIVE: f64 = 1e-8;
+
+/// Whether a `step` is so short that it may be the start of a collapse, given the `longest` so far.
+#[inline(always)]
+pub fn is_diving(step: f64, longest: f64) -> bool {
+    step.abs() < DIVE * longest
+}
+
 /// How hard a solved step was.
 #[derive(Clone, Copy)]
 pub struct Strain {

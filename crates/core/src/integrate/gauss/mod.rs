@@ -47,6 +47,9 @@ pub(super) const PROFILE: Profile = Profile {
 /// instead.
 const MOST_TIDES: u64 = 8192;
 
+/// A collapse takes some hundreds of steps. A dive that has lasted longer than this is a tight orbit.
+const LONGEST_DIVE: u64 = 5000;
+
 /// Where the steps have got to.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Clock {
@@ -67,6 +70,9 @@ pub(super) struct State {
     clock: Clock,
     /// In working order.
     particles: Vec<Particle>,
+    /// While the steps dive: the state before they did, to fall back on if they collapse. By then the bodies are too
+    /// close for their positions to be written.
+    retreat: Option<Box<State>>,
 }
 
 struct Gauss {
@@ -92,7 +98,7 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
             let step = if problem.backward { -longest } else { longest };
             let clock = Clock { elapsed: Twofold::of(0.0), step, growth: None, longest, work: Work::default() };
             let particle = |&index: &usize| Particle::new(bodies.positions()[index], bodies.velocities()[index]);
-            State { clock, particles: roster.order.iter().map(particle).collect() }
+            State { clock, particles: roster.order.iter().map(particle).collect(), retreat: None }
         }
     };
     let stage = |(place, &index): (usize, &usize)| {
@@ -136,16 +142,8 @@ impl Gauss {
         workers.enter(pairs > MOST_TIDES, || job(setting, &mut self.state, &mut self.scratch))
     }
 
-    fn publish(&self, particles: &[Particle], bodies: &mut Bodies) {
-        let (positions, velocities) = bodies.motion_mut();
-        for (particle, &index) in particles.iter().zip(&self.roster.order) {
-            (positions[index], velocities[index]) = particle.motion();
-        }
-    }
-}
-
-impl Integrator for Gauss {
-    fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
+    /// Hands the steps to the solver that was compiled for this processor, force law and shape of problem.
+    fn take_steps(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
         let (end, level, softening, shape) = (self.since_start(time), self.machine.simd, self.softening, self.shape);
         self.work_on(|setting, state, scratch| {
             macro_rules! advance {
@@ -162,6 +160,36 @@ impl Integrator for Gauss {
                 _ => with_law!(softening, law => advance!(simd, law, 3, 0)),
             })
         })
+    }
+
+    fn publish(&self, particles: &[Particle], bodies: &mut Bodies) {
+        let (positions, velocities) = bodies.motion_mut();
+        for (particle, &index) in particles.iter().zip(&self.roster.order) {
+            (positions[index], velocities[index]) = particle.motion();
+        }
+    }
+}
+
+impl Integrator for Gauss {
+    fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
+        let last = self.work().steps.saturating_add(most);
+        loop {
+            let outcome = self.take_steps(time, last - self.work().steps);
+            let state = &mut self.state;
+            let (steps, retreat) = (state.clock.work.steps, state.retreat.take());
+            match retreat.filter(|_| control::is_diving(state.clock.step, state.clock.longest)) {
+                Some(retreat) if outcome == Err(Halt::Collapsed) && steps - retreat.clock.work.steps < LONGEST_DIVE => {
+                    *state = State { retreat: Some(retreat.clone()), ..*retreat };
+                }
+                None if control::is_diving(state.clock.step, state.clock.longest) => {
+                    state.retreat = Some(Box::new(state.clone()))
+                }
+                retreat => state.retreat = retreat,
+            }
+            if outcome != Ok(false) || steps == last {
+                return outcome;
+            }
+        }
     }
 
     fn time(&self) -> f64 {

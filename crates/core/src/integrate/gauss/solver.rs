@@ -2,7 +2,7 @@
 
 use fearless_simd::{f64x4, prelude::*};
 
-use super::control::{Control, Strain, Verdict};
+use super::control::{self, Control, Strain, Verdict};
 use super::forces::{self, Anchor, Stage};
 use super::particle::{Coefficients, Particle, Predictor};
 use super::tableau::STAGES;
@@ -57,19 +57,20 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
         Self { simd, law, setting }
     }
 
-    /// Takes up to `most` steps that finish by `end`, a time since the start. Returns whether those were all.
+    /// Takes up to `most` steps that finish by `end`, a time since the start. Returns whether those were all. It also
+    /// returns early where the steps begin or cease to dive.
     pub fn advance(&self, end: Twofold, most: u64, state: &mut State, scratch: &mut Scratch) -> Result<bool, Halt> {
-        let (State { clock, particles }, Scratch { stages, nudges, tides, anchors, spare }) = (state, scratch);
+        let (State { clock, particles, .. }, Scratch { stages, nudges, tides, anchors, spare }) = (state, scratch);
         vectorized!(self.simd, {
             let count = if COUNT == 0 { particles.len() } else { COUNT };
             let bench =
                 &mut Bench { particles: &mut particles[..count], stages: &mut stages[..count], nudges, tides, anchors };
-            let last = clock.work.steps.saturating_add(most);
+            let (last, diving) = (clock.work.steps.saturating_add(most), control::is_diving(clock.step, clock.longest));
             loop {
                 let left = end.minus(clock.elapsed).high * clock.step.signum();
                 if left <= 0.0 || (clock.growth.is_some() && left < clock.step.abs()) {
                     return Ok(true);
-                } else if clock.work.steps == last {
+                } else if clock.work.steps == last || diving != control::is_diving(clock.step, clock.longest) {
                     return Ok(false);
                 }
                 let coefficients = Coefficients::new(self.simd, clock.step);
