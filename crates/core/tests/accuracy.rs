@@ -149,6 +149,42 @@ fn a_fly_by_too_weak_to_be_felt_from_afar_is_not_stepped_over() {
 }
 
 #[test]
+fn a_light_binary_beside_a_star_is_not_stepped_over() {
+    // Its own pull is 1e-5 of the star's, and it turns a hundred times as fast as it circles the star.
+    let (apart, rate) = (2f64.powi(-30), 100.0);
+    let member = |side: f64| {
+        body(
+            0.5 * rate * rate * apart.powi(3),
+            [1.0 + 0.5 * side * apart, 0.0, 0.0],
+            [0.0, 1.0, 0.5 * side * apart * rate],
+        )
+    };
+    let trial = Trial::new([body(1.0, [0.0; 3], [0.0; 3]), member(1.0), member(-1.0)].into_iter().collect());
+    let limited = Method::new(IntegratorKind::Gauss, Stepping::Adaptive { tolerance: 1e-16, longest: Some(1e-3) });
+    assert!(gap(&trial.at(6.0), &trial.by(limited).at(6.0)) < 1e-4 * apart);
+}
+
+#[test]
+fn a_quick_frame_changes_neither_the_motion_nor_the_steps() {
+    let mut softened =
+        Trial::new([body(1.0, [0.0; 3], [0.0; 3]), body(0.0, [0.0, 1e-12, 0.0], [0.0; 3])].into_iter().collect());
+    softened.dynamics.softening = Some(Softening { kernel: Kernel::Spline, length: 0.1 });
+    let at_rest = |count| Trial::new(cloud(count, 0, 4).iter().map(|b| body(b.mass, b.position, [0.0; 3])).collect());
+    for still in [softened, at_rest(3), at_rest(5)] {
+        let boosted = still.bodies.iter().map(|b| body(b.mass, b.position, [1e9, 0.0, 0.0])).collect();
+        let [(slow, slow_steps), (fast, fast_steps)] =
+            [still.clone(), Trial { bodies: boosted, ..still }].map(|trial| {
+                let mut integrator = trial.start();
+                (trial.carry(&mut *integrator, 1.0).unwrap().positions()[1][1], integrator.work().steps)
+            });
+        assert!(
+            (fast / slow - 1.0).abs() < 1e-12 && fast_steps < slow_steps * 11 / 10 + 2,
+            "{fast} after {fast_steps} steps"
+        );
+    }
+}
+
+#[test]
 fn a_pinned_body_holds_an_orbit_and_never_moves() {
     let pin = Body { pinned: true, ..body(1.0, [3.0, 4.0, 0.0], [0.0; 3]) };
     let trial = Trial::new([pin, body(5.0, [4.0, 4.0, 0.0], [0.0, 1.0, 0.0])].into_iter().collect());
@@ -188,17 +224,36 @@ fn softened_bodies_pass_through_one_another_and_keep_their_energy() {
 }
 
 #[test]
+fn single_precision_copes_with_a_stray() {
+    let near = Trial::new(binary(0.3, 0.0, TILTED))
+        .by(Method { precision: Precision::Single, ..fixed(IntegratorKind::Rk4, 0.01) });
+    let mut with_stray = near.clone();
+    with_stray.bodies.push(body(0.0, [1e14, 0.0, 0.0], [0.0; 3]));
+    assert_eq!(&with_stray.at(3.0).positions()[..2], near.at(3.0).positions());
+}
+
+#[test]
+fn gauss_copes_with_accelerations_whose_squares_overflow() {
+    let (length, time) = (2f64.powi(-200), 2f64.powi(-400));
+    let plain = Trial::new(binary(0.3, 0.0, TILTED));
+    let shrunk = Trial::new(rescaled(&plain.bodies, length, time)).at(3.0 * time);
+    assert!(gap(&rescaled(&shrunk, 1.0 / length, 1.0 / time), &plain.at(3.0)) < 1e-14);
+}
+
+/// The same motion with every length and every time multiplied.
+fn rescaled(bodies: &Bodies, length: f64, time: f64) -> Bodies {
+    let speed = length / time;
+    let rescale = |b: Body| {
+        body(b.mass * length * speed * speed, vector::scale(b.position, length), vector::scale(b.velocity, speed))
+    };
+    bodies.iter().map(rescale).collect()
+}
+
+#[test]
 fn single_precision_copes_with_si_units() {
     let (length, time) = (2f64.powi(70), 2f64.powi(50));
     let plain = Trial::new(binary(0.3, 0.0, TILTED));
-    let enlarge = |b: Body| {
-        body(
-            b.mass * length.powi(3) / time.powi(2),
-            vector::scale(b.position, length),
-            vector::scale(b.velocity, length / time),
-        )
-    };
     let single = |step| Method { precision: Precision::Single, ..fixed(IntegratorKind::Leapfrog, step) };
-    let large = Trial::new(plain.bodies.iter().map(enlarge).collect()).by(single(0.01 * time)).at(3.0 * time);
+    let large = Trial::new(rescaled(&plain.bodies, length, time)).by(single(0.01 * time)).at(3.0 * time);
     assert_eq!(vector::scale(large.positions()[1], 1.0 / length), plain.by(single(0.01)).at(3.0).positions()[1]);
 }

@@ -21,6 +21,10 @@ pub struct Conserved {
     pub momentum: Vector,
     /// Σ m x × v, about the origin.
     pub angular_momentum: Vector,
+    /// The part of the kinetic energy that no error can change: that of the centre of mass, unless there are pins.
+    inert_kinetic: f64,
+    /// The same for the potential energy: that between pinned bodies.
+    inert_potential: f64,
     /// The size of the terms of the momentum, even if the bodies are still at rest: √(2 M (K + |U|)).
     momentum_scale: f64,
     /// The same for the angular momentum: √(2 I (K + |U|)), with I = Σ m x².
@@ -44,9 +48,10 @@ impl Conserved {
         self.kinetic + self.potential
     }
 
-    /// What an error in the energy is measured against, if this is the starting state.
-    pub fn energy_yardstick(&self) -> f64 {
-        yardstick(self.energy().abs(), self.kinetic + self.potential.abs())
+    /// What to measure an error in the energy against, if this is the starting state, to tell whether the paths can be
+    /// trusted. It leaves out the parts that cannot change, which would hide the error of a system that drifts quickly.
+    pub fn live_energy(&self) -> f64 {
+        energy_yardstick(self.kinetic - self.inert_kinetic, self.potential - self.inert_potential)
     }
 
     /// The errors of this state, given the one at the `start`.
@@ -54,11 +59,15 @@ impl Conserved {
         let relative = |change: f64, yardstick: f64| if change == 0.0 { 0.0 } else { change / yardstick };
         let spin = yardstick(vector::norm(start.angular_momentum), start.angular_momentum_scale);
         Drift {
-            energy: relative((self.energy() - start.energy()).abs(), start.energy_yardstick()),
+            energy: relative((self.energy() - start.energy()).abs(), energy_yardstick(start.kinetic, start.potential)),
             momentum: relative(vector::distance(self.momentum, start.momentum), start.momentum_scale),
             angular_momentum: relative(vector::distance(self.angular_momentum, start.angular_momentum), spin),
         }
     }
+}
+
+fn energy_yardstick(kinetic: f64, potential: f64) -> f64 {
+    yardstick((kinetic + potential).abs(), kinetic + potential.abs())
 }
 
 fn yardstick(total: f64, terms: f64) -> f64 {
@@ -71,6 +80,8 @@ pub struct Auditor {
     gravity: Box<dyn Gravity>,
     positions: Vec<Vector>,
     potentials: Vec<f64>,
+    /// The potential energy between pinned bodies, once it is known.
+    among_pins: Option<f64>,
 }
 
 impl Auditor {
@@ -78,12 +89,30 @@ impl Auditor {
     pub fn new(bodies: &Bodies, dynamics: &Dynamics, machine: &Machine) -> Self {
         let roster = Roster::new(bodies, dynamics);
         let potentials = vec![0.0; roster.sources().len()];
-        Self { roster, gravity: dynamics.solver(machine), positions: Vec::new(), potentials }
+        Self { roster, gravity: dynamics.solver(machine), positions: Vec::new(), potentials, among_pins: None }
     }
 
     fn gather(&mut self, bodies: &Bodies) {
         self.positions.clear();
         self.positions.extend(self.roster.sources().iter().map(|&index| bodies.positions()[index]));
+    }
+
+    fn among_pins(&mut self, bodies: &Bodies) -> Result<f64, Cancelled> {
+        if let Some(energy) = self.among_pins {
+            return Ok(energy);
+        }
+        let pins =
+            || self.roster.sources().iter().zip(&self.roster.strengths).filter(|&(&index, _)| bodies.pinned()[index]);
+        let (positions, strengths): (Vec<_>, Vec<f64>) =
+            pins().map(|(&index, strength)| (bodies.positions()[index], strength)).unzip();
+        let mut potentials = vec![0.0; positions.len()];
+        self.gravity.potentials(
+            Sources { positions: &positions, strengths: &strengths },
+            Targets::Sources,
+            &mut potentials,
+        )?;
+        let terms = pins().zip(potentials).map(|((&index, _), potential)| 0.5 * bodies.masses()[index] * potential);
+        Ok(*self.among_pins.insert(terms.sum()))
     }
 
     /// The totals of `bodies`.
@@ -104,6 +133,10 @@ impl Auditor {
             total_mass += mass;
             inertia += mass * vector::dot(position, position);
         }
+        totals.inert_potential = self.among_pins(bodies)?;
+        if total_mass > 0.0 && !bodies.pinned().contains(&true) {
+            totals.inert_kinetic = 0.5 * vector::dot(totals.momentum, vector::scale(totals.momentum, 1.0 / total_mass));
+        }
         let vigour = (2.0 * (totals.kinetic + totals.potential.abs())).sqrt();
         totals.momentum_scale = total_mass.sqrt() * vigour;
         totals.angular_momentum_scale = inertia.sqrt() * vigour;
@@ -122,6 +155,6 @@ impl Auditor {
             bodies.masses()[index]
                 * (vector::norm(acceleration) * vector::norm(position) + vector::dot(velocity, velocity))
         });
-        Ok(f64::EPSILON * terms.sum::<f64>())
+        Ok(4.0 * f64::EPSILON * (terms.sum::<f64>() - self.among_pins.unwrap_or(0.0)))
     }
 }

@@ -96,7 +96,11 @@ struct Scale {
 
 impl Scale {
     fn new(bodies: &Bodies, step: f64, precision: Precision) -> Self {
-        let reach = bodies.positions().as_flattened().iter().fold(0.0, |reach: f64, x| reach.max(x.abs()));
+        // The median, so that one stray does not push all the others out of range.
+        let extent = |position: &Vector| position.iter().fold(0.0, |extent: f64, x| extent.max(x.abs()));
+        let mut extents: Vec<f64> = bodies.positions().iter().map(extent).filter(|&extent| extent > 0.0).collect();
+        let middle = extents.len().checked_sub(1).map(|last| last / 2);
+        let reach = middle.map_or(1.0, |middle| *extents.select_nth_unstable_by(middle, f64::total_cmp).1);
         let power_of_two = |size: f64| match precision {
             Precision::Single if size.is_normal() => f64::from_bits(size.to_bits() & f64::INFINITY.to_bits()),
             _ => 1.0,

@@ -63,8 +63,8 @@ impl Run {
         }
     }
 
-    /// The warning for an energy `error` above the limit.
-    pub(super) fn energy_warning(&self, error: f64) -> String {
+    /// The warning for an energy `error` above the limit, which was `overall` against the whole energy.
+    pub(super) fn energy_warning(&self, error: f64, overall: f64) -> String {
         let method = &self.state.method;
         let remedy = match method.stepping {
             Stepping::Fixed(_) if method.precision == Precision::Single => {
@@ -78,9 +78,10 @@ impl Run {
                 "a pass was too close for 16 digits: set a --softening, or let the bodies miss by more"
             }
         };
+        let basis = if error > 2.0 * overall { " of the energy that can change" } else { "" };
         let (error, limit, now) = (rounded(error, 2), brief(self.energy_limit), self.now());
         format!(
-            "the energy error was {error} by {now}, above the limit of {limit}, so the paths may be wrong\n  {remedy}"
+            "the energy error was {error}{basis} by {now}, above the limit of {limit}, so the paths may be wrong\n  {remedy}"
         )
     }
 }

@@ -211,12 +211,14 @@ impl Run {
 
     fn audit(&mut self) -> Result<(Conserved, Drift), Error> {
         let (conserved, drift) = self.glance()?;
-        if drift.energy > self.energy_limit && self.state.warning.is_none() {
-            let rounding = self.auditor.energy_rounding(&self.state.bodies)?
-                / self.state.reference.unwrap_or(conserved).energy_yardstick();
-            if drift.energy > self.energy_limit + rounding {
-                self.state.warning = Some(self.energy_warning(drift.energy));
-            }
+        let start = self.state.reference.unwrap_or(conserved);
+        let (change, allowed) =
+            ((conserved.energy() - start.energy()).abs(), self.energy_limit * start.live_energy().abs());
+        if change > allowed
+            && self.state.warning.is_none()
+            && change > allowed + self.auditor.energy_rounding(&self.state.bodies)?
+        {
+            self.state.warning = Some(self.energy_warning(change / start.live_energy().abs(), drift.energy));
         }
         self.state.worst_energy_error = self.state.worst_energy_error.max(drift.energy);
         Ok((conserved, drift))

@@ -151,6 +151,20 @@ fn a_large_energy_error_is_reported_with_a_remedy() {
 }
 
 #[test]
+fn energy_that_cannot_change_does_not_hide_an_error() {
+    let drifting =
+        "G = 1\nbody = [{ mass = 1, velocity = [10, 0] }, { mass = 1e-3, position = [1, 0], velocity = [10, 0.6] }]";
+    let pins = "{ mass = 1, pinned = true }, { mass = 1e3, pinned = true, position = [0, 100] }";
+    let pinned = format!("G = 1\nbody = [{pins}, {{ mass = 1e-6, position = [1, 0], velocity = [0, 0.6] }}]");
+    for text in [drifting, &pinned] {
+        let run = |method: &[&str]| summary(&record(plan(text, &[&["run.until=20"], method].concat()).unwrap()).0);
+        let (coarse, exact) = (run(&["run.integrator=leapfrog", "run.dt=0.05"]), run(&[]));
+        assert!(coarse.energy_error.unwrap() < 1e-3 && coarse.warnings[0].contains("that can change"), "{coarse:?}");
+        assert!(exact.warnings.is_empty(), "{exact:?}");
+    }
+}
+
+#[test]
 fn rounding_in_a_close_pass_far_from_the_origin_raises_no_alarm() {
     let settings =
         ["body.star.position=[1e6, 0]", "body.comet.mass=1", "body.comet.orbit.e=0.999", "run.until=4.442882938158366"];

@@ -26,6 +26,10 @@ const STALL: f64 = 1e-12;
 /// fly-by whose pull is still too weak to show in the coefficients.
 const CLOSING: f64 = 0.3;
 
+/// The angle by which a body may circle another in one step, over the decay. A lone circular orbit turns by about 10.
+/// It keeps a step from jumping over the orbit of a binary whose pull is lost in that of a third body.
+const TURNING: f64 = 11.0;
+
 const MOST_GROWTH: f64 = 2.0;
 const MOST_SHRINKAGE: f64 = 0.1;
 
@@ -52,6 +56,8 @@ pub struct Strain {
     pub tail: [f64; 2],
     /// The largest share of its separation by which a pair would close.
     pub closing: f64,
+    /// The square of the fastest rate at which one body would circle another.
+    pub stiffest: f64,
     /// Whether a pair lay where the law is not smooth.
     pub rough: bool,
 }
@@ -70,6 +76,8 @@ pub struct Control {
     decay: f64,
     /// The reciprocals of the tail that is aimed at: where the law is smooth, and where it is rough.
     tail_weights: [[f64; 2]; 2],
+    /// The reciprocal of the square of the angle that is allowed.
+    turning_weight: f64,
     leftover: f64,
 }
 
@@ -84,7 +92,8 @@ impl Control {
         let sixth = (decay * decay * decay) * (decay * decay * decay);
         let smooth = [1.0 / sixth, 1.0 / (sixth * decay)];
         let rough = smooth.map(|weight| (weight / ROUGH_TAIL).min(1.0 / TAIL_ROUNDING));
-        Self { stepping, decay, tail_weights: [smooth, rough], leftover: CONVERGENCE * tolerance }
+        let turning_weight = 1.0 / ((TURNING * decay) * (TURNING * decay));
+        Self { stepping, decay, tail_weights: [smooth, rough], turning_weight, leftover: CONVERGENCE * tolerance }
     }
 
     /// The length of the first step, from the state alone.
@@ -133,10 +142,11 @@ impl Control {
         if step.abs() <= COLLAPSE * longest {
             return Err(Halt::Collapsed);
         }
-        let Some(Strain { tail, closing, rough }) = strain else { return Ok(Verdict::Retry(0.25)) };
+        let Some(Strain { tail, closing, stiffest, rough }) = strain else { return Ok(Verdict::Retry(0.25)) };
         let weights = self.tail_weights[usize::from(rough)];
         let smooth = inverse_root::<6>(tail[0] * weights[0]).min(inverse_root::<7>(tail[1] * weights[1]));
-        let ratio = smooth.min(CLOSING / closing.max(CLOSING / MOST_GROWTH));
+        let turning = inverse_root::<2>(step * stiffest * step * self.turning_weight);
+        let ratio = smooth.min(turning.min(CLOSING / closing.max(CLOSING / MOST_GROWTH)));
         Ok(if ratio < REJECTION {
             Verdict::Retry(ratio.max(MOST_SHRINKAGE))
         } else {

@@ -15,16 +15,19 @@ pub const PAIR_COST: u64 = STAGES as u64;
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Stage {
-    /// Its positions less `base`. A separation is formed as the difference of the bases plus that of the offsets, so a
-    /// close pair keeps its digits however far it is from the origin.
+    /// How far it is from the straight line through `base` at `velocity`. A separation is formed from the differences
+    /// of these three, so a close pair keeps its digits however far it is from the origin and however fast it travels.
+    /// After a sweep, this holds how much its kicks changed.
     pub offsets: [Row; 3],
-    /// Its accelerations; once they have been made into kicks, how much the kicks changed.
     pub accelerations: [Row; 3],
     pub base: [f64; 4],
+    pub velocity: [f64; 4],
     /// G m.
     strength: f64,
     /// The square of the strongest single pull on it.
     pub strongest_squared: f64,
+    /// The largest G m / r³ that acts on it: the square of the rate at which it would circle that body.
+    pub stiffest: f64,
     /// The largest factor by which the law's pull in one of its pairs grows from the first stage to the second.
     pub steepest: f64,
     /// The reciprocal of the size of its kicks.
@@ -58,6 +61,9 @@ pub fn larger(new: f64, so_far: f64) -> f64 {
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Anchor {
+    /// How far the pair coasts by each stage, and the difference of its bases, which last for the whole step.
+    coast: [Row; 3],
+    bases: [f64; 3],
     squared: Row,
     /// The pull, and its first and second Taylor coefficients in the squared distance.
     terms: [Row; 3],
@@ -68,13 +74,10 @@ impl Anchor {
     pub const REACH: f64 = 1e-6;
 
     #[inline(always)]
-    fn new<S: Simd>(squared: f64x8<S>, pull: f64x8<S>) -> Self {
+    fn set<S: Simd>(&mut self, squared: f64x8<S>, pull: f64x8<S>) {
         let inverse_square = (pull * squared) * (pull * squared);
-        let slope = pull * -1.5 * inverse_square;
-        Self {
-            squared: squared.to_array(),
-            terms: [pull.to_array(), slope.to_array(), (inverse_square * -1.25).to_array()],
-        }
+        self.squared = squared.to_array();
+        self.terms = [pull.to_array(), (pull * -1.5 * inverse_square).to_array(), (inverse_square * -1.25).to_array()];
     }
 
     #[inline(always)]
@@ -85,10 +88,21 @@ impl Anchor {
     }
 }
 
+#[inline(always)]
+fn square<S: Simd, const AXES: usize>(apart: &[f64x8<S>; AXES]) -> f64x8<S> {
+    let mut squared = apart[0] * apart[0];
+    for axis in 1..AXES {
+        squared = apart[axis].mul_add(apart[axis], squared);
+    }
+    squared
+}
+
 /// The kernel. In the first sweep of a step it also makes a `SURVEY` of the strongest and the steepest pulls.
-pub struct Pulls<S, L, const AXES: usize, const SURVEY: bool> {
+pub struct Pulls<S: Simd, L, const AXES: usize, const SURVEY: bool> {
     pub simd: S,
     pub law: L,
+    /// The times of the stages since the start of the step.
+    pub times: f64x8<S>,
 }
 
 /// A pair at the stages: the vector from a body to the other, its square, and the law's factor.
@@ -115,26 +129,20 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
         }
         if SURVEY {
             body.strongest_squared = larger(factor[0] * link.squared[0] * factor[0], body.strongest_squared);
+            body.stiffest = larger(factor[0].abs(), body.stiffest);
         }
-    }
-
-    #[inline(always)]
-    fn separation(&self, body: &Stage, other: &Stage) -> ([f64x8<S>; AXES], f64x8<S>) {
-        let mut apart = [f64x8::splat(self.simd, 0.0); AXES];
-        for axis in 0..AXES {
-            let bases = f64x4::splat(self.simd, other.base[axis]) - body.base[axis];
-            apart[axis] = (self.load(&other.offsets[axis]) - self.load(&body.offsets[axis])) + bases.combine(bases);
-        }
-        let mut squared = apart[0] * apart[0];
-        for axis in 1..AXES {
-            squared = apart[axis].mul_add(apart[axis], squared);
-        }
-        (apart, squared)
     }
 
     #[inline(always)]
     fn link(&self, body: &Stage, other: &Stage) -> Link<S, AXES> {
-        let (apart, squared) = self.separation(body, other);
+        let mut apart = [f64x8::splat(self.simd, 0.0); AXES];
+        for axis in 0..AXES {
+            let bases = f64x4::splat(self.simd, other.base[axis]) - body.base[axis];
+            let passing = f64x4::splat(self.simd, other.velocity[axis]) - body.velocity[axis];
+            let bent = self.load(&other.offsets[axis]) - self.load(&body.offsets[axis]);
+            apart[axis] = self.times.mul_add(passing.combine(passing), bent) + bases.combine(bases);
+        }
+        let squared = square(&apart);
         Link { apart, squared, pull: self.law.pull::<S, f64>(self.simd, squared) }
     }
 
@@ -161,11 +169,20 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
         for count in 1..stages.len() {
             let (earlier, rest) = stages.split_at_mut(count);
             for (other, anchor) in earlier.iter_mut().zip(&mut anchors[count - 1..]) {
-                let (apart, squared) = self.separation(&rest[0], other);
+                let mut apart = [self.times; AXES];
+                for axis in 0..AXES {
+                    if SURVEY {
+                        anchor.coast[axis] = (self.times * (other.velocity[axis] - rest[0].velocity[axis])).to_array();
+                        anchor.bases[axis] = other.base[axis] - rest[0].base[axis];
+                    }
+                    let bent = self.load(&other.offsets[axis]) - self.load(&rest[0].offsets[axis]);
+                    apart[axis] = (bent + self.load(&anchor.coast[axis])) + anchor.bases[axis];
+                }
+                let squared = square(&apart);
                 let pull = if NEAR { anchor.pull_at(squared) } else { self.law.pull::<S, f64>(self.simd, squared) };
                 self.exchange(&mut rest[0], other, &Link { apart, squared, pull });
                 if !NEAR && !SURVEY {
-                    *anchor = Anchor::new(squared, pull);
+                    anchor.set(squared, pull);
                 }
             }
         }

@@ -19,7 +19,7 @@ const LARGEST_WEIGHT: f64 = TABLEAU.weights.high[STAGES / 2];
 /// The tableau times the length of a step.
 pub struct Coefficients<S: Simd> {
     step: f64,
-    nodes: f64x8<S>,
+    pub nodes: f64x8<S>,
     weights: f64x8<S>,
     remaining: f64x8<S>,
     reach: [f64x8<S>; STAGES],
@@ -128,19 +128,20 @@ impl Particle {
     /// Readies `stage` for the sweeps of a step.
     #[inline(always)]
     pub fn begin(&self, stage: &mut Stage) {
-        (stage.base, stage.strongest_squared, stage.steepest, stage.rough) = (self.position.high, 0.0, 0.0, false);
+        (stage.base, stage.velocity) = (self.position.high, self.velocity.high);
+        (stage.strongest_squared, stage.stiffest, stage.steepest, stage.rough) = (0.0, 0.0, 0.0, false);
     }
 
     /// Puts `stage` where the kicks say, with no acceleration yet.
     #[inline(always)]
-    pub fn place<S: Simd, const AXES: usize>(&self, simd: S, step: &Coefficients<S>, stage: &mut Stage) {
+    pub fn place<S: Simd, const AXES: usize>(&self, step: &Coefficients<S>, stage: &mut Stage) {
         let mut offsets = [step.nodes; AXES];
         for axis in 0..AXES {
-            offsets[axis] = f64x8::splat(simd, self.position.low[axis]);
+            offsets[axis] = step.nodes.mul_add(self.velocity.low[axis], self.position.low[axis]);
         }
         self.combine(&step.reach, &mut offsets);
         for axis in 0..AXES {
-            stage.offsets[axis] = step.nodes.mul_add(self.velocity.high[axis], offsets[axis]).to_array();
+            stage.offsets[axis] = offsets[axis].to_array();
             stage.accelerations[axis] = [0.0; STAGES];
         }
     }
@@ -163,6 +164,8 @@ impl Particle {
         }
         if first {
             let floor = stage.strongest_squared.sqrt() * (step.step.abs() * (LEAST_SHARE_OF_PULL * LARGEST_WEIGHT));
+            // The square may have overflowed, and then the kicks alone must serve.
+            let floor = if floor.is_finite() { floor } else { 0.0 };
             self.size = largest(&kicks).max(floor + f64::MIN_POSITIVE).reduce_max();
             stage.inverse_size = 1.0 / self.size;
         }
@@ -175,11 +178,20 @@ impl Particle {
         self.size
     }
 
-    /// Adds the total of a series of linear sweeps, which is in this `unit`.
+    /// Takes the kicks from `stage` again, with the total of a series of linear sweeps, which is in this `unit`.
     #[inline(always)]
-    pub fn correct<S: Simd, const AXES: usize>(&mut self, simd: S, nudge: &Nudge, unit: f64) {
+    pub fn correct<S: Simd, const AXES: usize>(
+        &mut self,
+        step: &Coefficients<S>,
+        stage: &Stage,
+        nudge: &Nudge,
+        unit: f64,
+    ) {
         for axis in 0..AXES {
-            self.kicks[axis] = nudge.total(simd, axis).mul_add(unit, self.kicks[axis]).to_array();
+            // Most of the total lies below the last digit. Added to rounded kicks it would always be lost, and the
+            // energy would drift; added before the rounding, it tips that as often as it should.
+            let total = nudge.total(step.weights.simd, axis) * unit;
+            self.kicks[axis] = step.weights.mul_add_precise(stage.accelerations[axis], total).to_array();
         }
     }
 

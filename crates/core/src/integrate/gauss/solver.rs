@@ -157,14 +157,17 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
     #[inline(always)]
     fn strain(&self, bench: &Bench) -> Option<Strain> {
         let [mut sixth, mut seventh, mut total] = [f64x4::splat(self.simd, 0.0); 3];
-        let (mut steepest, mut rough) = (0.0, false);
+        let (mut steepest, mut stiffest, mut rough) = (0.0, 0.0, false);
         for (particle, stage) in bench.particles.iter().zip(bench.stages.iter()) {
             let tail = particle.tail::<S, AXES>(self.simd, stage);
             // A maximum may drop a NaN, but a sum cannot.
             (sixth, seventh, total) = (sixth.max(tail[0]), seventh.max(tail[1]), total + tail[0]);
             (steepest, rough) = (forces::larger(stage.steepest, steepest), rough || !L::NEWTONIAN && stage.rough);
+            if COUNT > 0 || !stage.pinned {
+                stiffest = forces::larger(stage.stiffest, stiffest);
+            }
         }
         let tail = [sixth.reduce_max(), seventh.reduce_max()];
-        total.reduce_sum().is_finite().then_some(Strain { tail, closing: forces::closing(steepest), rough })
+        total.reduce_sum().is_finite().then_some(Strain { tail, closing: forces::closing(steepest), stiffest, rough })
     }
 }

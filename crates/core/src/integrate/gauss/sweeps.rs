@@ -34,7 +34,8 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         let (mut before, mut change) = (0.0, self.sweep::<true, false>(coefficients, bench)?);
         let (mut staleness, mut anchored) = (None, false);
         for sweeps in 1..control.most_sweeps() {
-            if Self::has_tides(bench) && self.refine(change, &mut staleness, bench) || control.converged(change, before)
+            if Self::has_tides(bench) && self.refine(coefficients, change, &mut staleness, bench)
+                || control.converged(change, before)
             {
                 return Ok((sweeps, true));
             }
@@ -63,9 +64,9 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         bench: &mut Bench,
     ) -> Result<f64, Cancelled> {
         for (particle, stage) in bench.particles.iter().zip(bench.stages.iter_mut()) {
-            particle.place::<S, AXES>(self.simd, coefficients, stage);
+            particle.place::<S, AXES>(coefficients, stage);
         }
-        let pulls = Pulls::<S, L, AXES, FIRST> { simd: self.simd, law: self.law };
+        let pulls = Pulls::<S, L, AXES, FIRST> { simd: self.simd, law: self.law, times: coefficients.nodes };
         if COUNT > 0 {
             pulls.unrolled::<NEAR>(bench.stages, bench.anchors);
         } else if Self::has_tides(bench) {
@@ -81,14 +82,14 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
         let mut largest = f64x4::splat(self.simd, 0.0);
         for (particle, stage) in bench.particles.iter_mut().zip(bench.stages.iter_mut()) {
             if COUNT == 0 && stage.pinned {
-                stage.accelerations = Default::default();
+                (stage.accelerations, stage.offsets) = Default::default();
                 continue;
             }
             let (changes, size) = particle.update::<S, AXES>(self.simd, coefficients, stage, FIRST);
             largest = largest.max(size);
             if COUNT == 0 {
                 for axis in 0..AXES {
-                    stage.accelerations[axis] = changes[axis].to_array();
+                    stage.offsets[axis] = changes[axis].to_array();
                 }
             }
         }
@@ -98,14 +99,20 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
     /// Follows an exact sweep that made this `change` with linear ones, for as long as they gain anything. Returns
     /// whether the kicks have settled. `staleness` is how far they have moved since the tides were taken.
     #[inline(always)]
-    fn refine(&self, change: f64, staleness: &mut Option<f64>, bench: &mut Bench) -> bool {
+    fn refine(
+        &self,
+        coefficients: &Coefficients<S>,
+        change: f64,
+        staleness: &mut Option<f64>,
+        bench: &mut Bench,
+    ) -> bool {
         let largest =
             bench.particles.iter().fold(LEAST_KICK, |so_far, particle| forces::larger(particle.size(), so_far));
         let (unit, scale) = (largest * NUDGE_UNIT, (1.0 / NUDGE_UNIT) / largest);
         for (nudge, stage) in bench.nudges.iter_mut().zip(bench.stages.iter()) {
             let mut changes = [f64x8::splat(self.simd, scale); AXES];
             for axis in 0..AXES {
-                changes[axis] *= f64x8::load_array_ref(self.simd, &stage.accelerations[axis]);
+                changes[axis] *= f64x8::load_array_ref(self.simd, &stage.offsets[axis]);
             }
             nudge.begin(changes, stage.inverse_size * unit, stage.pinned);
         }
@@ -121,8 +128,8 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
                 break false;
             }
         };
-        for (particle, nudge) in bench.particles.iter_mut().zip(bench.nudges.iter()) {
-            particle.correct::<S, AXES>(self.simd, nudge, unit);
+        for ((particle, stage), nudge) in bench.particles.iter_mut().zip(bench.stages.iter()).zip(bench.nudges.iter()) {
+            particle.correct::<S, AXES>(coefficients, stage, nudge, unit);
         }
         settled
     }
