@@ -1,7 +1,8 @@
-//! The checkpoint file: a line that names the format and its version, a CRC-32, and MessagePack with named fields.
+//! The checkpoint file: a line that names the format and its version, MessagePack with named fields, and its CRC-32.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use pavane_core::integrate;
@@ -19,13 +20,13 @@ const VERSION: u32 = 1;
 /// Everything that a run needs to go on. A change to any type within it needs a new [`VERSION`] and a migration in
 /// [`read`](Self::read).
 #[derive(Serialize, Deserialize)]
-pub(super) struct Checkpoint {
-    pub run: State,
+pub(super) struct Checkpoint<'a> {
+    pub run: Cow<'a, State>,
     pub integrator: Option<integrate::Checkpoint>,
     pub progress: Progress,
     /// How far each streamed file had got.
     pub marks: [Mark; 3],
-    pub sketch: Sketch,
+    pub sketch: Cow<'a, Sketch>,
 }
 
 /// How far the output has got.
@@ -52,13 +53,31 @@ pub(super) fn fingerprint(plan: &Plan) -> u32 {
     hasher.finalize()
 }
 
-impl Checkpoint {
+/// A file, and the checksum of what has been written to it.
+struct Summed<'a>(&'a mut File, crc32fast::Hasher);
+
+impl Write for Summed<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&written| self.1.update(&bytes[..written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+impl Checkpoint<'_> {
     pub fn write(&self, path: &Path, durability: Durability) -> Result<(), Error> {
         files::replace(path, durability, |file| {
-            let content = rmp_serde::to_vec_named(self).map_err(std::io::Error::other)?;
-            let head = format!("{SIGNATURE}{VERSION}\n");
-            file.write_all(&[head.as_bytes(), &crc32fast::hash(&content).to_le_bytes()].concat())?;
-            file.write_all(&content)
+            file.write_all(format!("{SIGNATURE}{VERSION}\n").as_bytes())?;
+            let mut content = BufWriter::with_capacity(64 << 10, Summed(file, crc32fast::Hasher::new()));
+            let encoded = rmp_serde::encode::write_named(&mut content, self);
+            let Summed(file, hasher) = content.into_inner().map_err(io::IntoInnerError::into_error)?;
+            encoded.map_err(|error| match error {
+                rmp_serde::encode::Error::InvalidValueWrite(failure) => failure.into(),
+                other => io::Error::other(other),
+            })?;
+            file.write_all(&hasher.finalize().to_le_bytes())
         })
     }
 
@@ -77,7 +96,7 @@ impl Checkpoint {
                 refuse("the checkpoint was written by a later Pavane").remedy("upgrade Pavane to open this run")
             );
         }
-        let (sum, content) = parts.next().and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
+        let (content, sum) = parts.next().and_then(<[u8]>::split_last_chunk).ok_or_else(damaged)?;
         if u32::from_le_bytes(*sum) != crc32fast::hash(content) {
             return Err(damaged());
         }

@@ -116,7 +116,7 @@ impl RunFolder {
             PlotKind::Energy => plots::energy(&summary, &self.path.join(DIAGNOSTICS))?,
             PlotKind::Orbits => {
                 let saved = Checkpoint::read(&self.path.join(CHECKPOINT))?.ok_or_else(|| self.not_saved())?;
-                plots::orbits(&summary, saved.sketch, saved.run.time, &saved.run.bodies)
+                plots::orbits(&summary, &saved.sketch, saved.run.time, &saved.run.bodies)
             }
         };
         files::replace(file, Durability::Cached, |file| file.write_all(&picture.encode(format)))

@@ -45,8 +45,8 @@ fn caption(summary: &Summary, time: f64) -> String {
     format!("{} · {}{error}", summary.stretch(summary.start, time), summary.integrator)
 }
 
-pub(super) fn orbits(summary: &Summary, sketch: Sketch, time: f64, bodies: &Bodies) -> Picture {
-    let (times, tracks, others) = sketch.finish(time, bodies);
+pub(super) fn orbits(summary: &Summary, sketch: &Sketch, time: f64, bodies: &Bodies) -> Picture {
+    let (times, tracks, others) = sketch.paths(time, bodies);
     let (title, caption) = (summary.title.clone(), caption(summary, time));
     Orbits { title, caption, length_unit: unit(summary, 0), times, tracks, others }.draw()
 }

@@ -1,5 +1,6 @@
 //! A run that writes its folder as it goes.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -112,10 +113,10 @@ impl Recording {
             .any(|e| !e.origin.is_file());
         let progress = reschedule(&saved, &mut plan, until, asked)?;
         let foreign = |conflict| checkpoint::start_over(InputError::new(format_args!("the integrator {conflict}")));
-        let run = Run::restore(&plan, saved.run, saved.integrator).map_err(foreign)?;
+        let run = Run::restore(&plan, saved.run.into_owned(), saved.integrator).map_err(foreign)?;
 
         write_scenario(&claim.path, &plan)?;
-        let recorder = Recorder::open(&claim.path, &plan, marks, saved.sketch.ending_at(until))?;
+        let recorder = Recorder::open(&claim.path, &plan, marks, saved.sketch.into_owned().ending_at(until))?;
         let mut recording = Self::assemble(claim, run, plan, recorder, progress);
         // From here on, a kill must not leave a summary that says "finished".
         recording.save(false)?;
@@ -208,14 +209,14 @@ impl Recording {
         }
         let checkpoint = Checkpoint {
             marks: self.recorder.flush(durability)?,
-            run: self.run.state.clone(),
+            run: Cow::Borrowed(&self.run.state),
             integrator: self.run.checkpoint(),
             progress: Progress { wall_seconds: self.wall_seconds(), ..self.progress },
-            sketch: self.recorder.sketch.clone(),
+            sketch: Cow::Borrowed(&self.recorder.sketch),
         };
         checkpoint.write(&self.claim.path.join(CHECKPOINT), durability)?;
         if let (Some(path), Some(format)) = (self.picture().filter(|_| with_picture), self.plan.output.picture) {
-            let picture = plots::orbits(&self.summary(), checkpoint.sketch, self.run.time(), self.run.bodies());
+            let picture = plots::orbits(&self.summary(), &self.recorder.sketch, self.run.time(), self.run.bodies());
             files::replace(&path, Durability::Cached, |file| file.write_all(&picture.encode(format)))?;
         }
         self.report(durability)

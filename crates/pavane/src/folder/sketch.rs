@@ -8,31 +8,52 @@ use serde::{Deserialize, Serialize};
 /// More paths than this cannot be told apart.
 const MOST_TRACKS: usize = 32;
 const MOST_SAMPLES: usize = 2048;
-const MOST_POINTS: usize = 24_576;
+const MOST_POINTS: usize = 16_384;
 
 /// About so many steps before the end, every step is kept, so that even a long run ends in smooth trails.
 const FINALE: usize = 256;
+
+/// The size of a position and a velocity.
+const STATE: usize = size_of::<[Vector; 2]>();
 
 /// The position and the velocity of each followed body, at some times.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Samples {
     times: Vec<f64>,
-    states: Vec<[Vector; 2]>,
+    /// Little-endian numbers, [`STATE`] bytes for each body at each time. They are only ever copied, until drawn.
+    #[serde(with = "serde_bytes")]
+    states: Vec<u8>,
 }
 
 impl Samples {
     fn push(&mut self, time: f64, bodies: &Bodies, followed: &[BodyId]) {
         self.times.push(time);
         let state = |index: usize| [bodies.positions()[index], bodies.velocities()[index]];
-        self.states.extend(followed.iter().map(|&id| bodies.index_of(id).map_or([[f64::NAN; 3]; 2], state)));
+        for &id in followed {
+            let state = bodies.index_of(id).map_or([[f64::NAN; 3]; 2], state);
+            self.states
+                .extend_from_slice(state.map(|vector| vector.map(f64::to_le_bytes)).as_flattened().as_flattened());
+        }
+    }
+
+    /// The positions and the velocities of the body at `place` among `count` that are followed.
+    fn of(&self, place: usize, count: usize) -> impl Iterator<Item = (Vector, Vector)> {
+        let vectors = self.states.as_chunks::<8>().0.as_chunks::<3>().0;
+        let states = vectors.chunks_exact(2).skip(place).step_by(count);
+        states.map(|state| (state[0].map(f64::from_le_bytes), state[1].map(f64::from_le_bytes)))
     }
 
     /// Keeps the samples whose places `wanted` picks.
     fn keep(&mut self, wanted: impl Fn(usize) -> bool) {
         let width = self.states.len() / self.times.len().max(1);
-        let (mut times, mut states) = (0.., 0..);
-        self.times.retain(|_| times.next().is_some_and(&wanted));
-        self.states.retain(|_| states.next().is_some_and(|place| wanted(place / width)));
+        let mut kept = 0;
+        for place in (0..self.times.len()).filter(|&place| wanted(place)) {
+            self.times[kept] = self.times[place];
+            self.states.copy_within(place * width..(place + 1) * width, kept * width);
+            kept += 1;
+        }
+        self.times.truncate(kept);
+        self.states.truncate(kept * width);
     }
 }
 
@@ -92,12 +113,13 @@ impl Sketch {
     pub fn add(&mut self, steps: u64, time: f64, bodies: &Bodies) {
         if steps == self.next_in_whole() {
             self.whole.push(time, bodies, &self.followed);
-            if self.whole.times.len() >= MOST_SAMPLES || self.whole.states.len() >= MOST_POINTS {
+            if self.whole.times.len() >= MOST_SAMPLES || self.whole.states.len() >= MOST_POINTS * STATE {
                 self.whole.keep(|place| place % 2 == 0);
                 self.stride *= 2;
             }
         }
-        if steps != self.seen + 1 {
+        // While every step is in the whole, there is no need for a finale.
+        if steps != self.seen + 1 || self.stride == 1 {
             self.finale.keep(|_| false);
         } else if self.finale.times.len() == FINALE * 3 / 2 {
             self.finale.keep(|place| place >= FINALE / 2);
@@ -107,26 +129,33 @@ impl Sketch {
     }
 
     /// The times and the tracks, carried on to the present `bodies`, and the positions of those that have no track.
-    pub fn finish(self, time: f64, bodies: &Bodies) -> (Vec<f64>, Vec<Track>, Vec<Vector>) {
-        let Self { followed, whole: mut all, finale, .. } = self;
-        let elapsed = |time: f64| (time - all.times[0]).abs();
-        let before_finale =
-            all.times.partition_point(|&time| finale.times.first().is_none_or(|&first| elapsed(time) < elapsed(first)));
-        all.keep(|place| place < before_finale);
-        all.times.extend(finale.times);
-        all.states.extend(finale.states);
-        if all.times.last() != Some(&time) {
-            all.push(time, bodies, &followed);
+    pub fn paths(&self, time: f64, bodies: &Bodies) -> (Vec<f64>, Vec<Track>, Vec<Vector>) {
+        let Self { followed, whole, finale, .. } = self;
+        let mut present = Samples::default();
+        if finale.times.last().or(whole.times.last()) != Some(&time) {
+            present.push(time, bodies, followed);
         }
+        let elapsed = |time: f64| (time - whole.times[0]).abs();
+        let is_early = |&time: &f64| finale.times.first().is_none_or(|&first| elapsed(time) < elapsed(first));
+        let parts = [
+            (whole, whole.times.partition_point(is_early)),
+            (finale, finale.times.len()),
+            (&present, present.times.len()),
+        ];
+
         let track = |(place, &id): (usize, &BodyId)| {
             let index = bodies.index_of(id)?;
-            let states = all.states.iter().skip(place).step_by(followed.len());
-            let (positions, velocities) = states.map(|&[position, velocity]| (position, velocity)).unzip();
+            let states = parts.iter().flat_map(|&(samples, count)| samples.of(place, followed.len()).take(count));
+            let (positions, velocities) = states.unzip();
             Some(Track { label: bodies.name(index).to_owned(), mass: bodies.masses()[index], positions, velocities })
         };
-        let tracks = followed.iter().enumerate().filter_map(track).collect();
+        let times = parts.iter().flat_map(|&(samples, count)| &samples.times[..count]).copied().collect();
         let others = bodies.ids().iter().zip(bodies.positions()).filter(|(id, _)| followed.binary_search(id).is_err());
-        (all.times, tracks, others.map(|(_, &position)| position).collect())
+        (
+            times,
+            followed.iter().enumerate().filter_map(track).collect(),
+            others.map(|(_, &position)| position).collect(),
+        )
     }
 }
 
@@ -144,7 +173,7 @@ mod tests {
             sketch.add(step, -(step as f64), &bodies);
             calls += 1;
         }
-        let (times, tracks, _) = sketch.finish(-(steps as f64), &bodies);
+        let (times, tracks, _) = sketch.paths(-(steps as f64), &bodies);
         let gaps: Vec<f64> = times.windows(2).map(|pair| pair[0] - pair[1]).collect();
         assert!(calls < 20_000 && times.len() <= MOST_SAMPLES + 2 * FINALE);
         assert_eq!((times[0], tracks[0].positions.len()), (0.0, times.len()));
