@@ -54,6 +54,7 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
         Command::Convert { input, output } => {
             let setup = Setup::new(&input.scenario()?)?;
             report::warn(setup.notes());
+            report::warn(setup.table_note().as_slice());
             pavane::save_bodies(&setup, &output)?;
             tell(format_args!(
                 "wrote {} to {}",

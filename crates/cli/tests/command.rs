@@ -87,6 +87,15 @@ fn tables_take_their_units_and_columns_from_flags() {
 }
 
 #[test]
+fn a_g_that_a_table_cannot_hold_is_not_lost_in_silence() {
+    let desk = Desk::new();
+    desk.run("run outer-planets --G 39.478 --until 1 --out out", 0);
+    assert!(desk.run("convert out last.csv", 0).1.contains("G = 3.9478e1"));
+    assert!(desk.run("info out/final.csv", 0).1.contains("G = 3.9478e1"));
+    assert!(desk.run("info out/final.csv --G 39.478", 0).1.is_empty());
+}
+
+#[test]
 fn refused_input_exits_with_2_and_writes_nothing() {
     let desk = Desk::new();
     for (arguments, word) in [

@@ -12,6 +12,7 @@ use pavane_formats::{InputError, Place};
 
 use super::measures::Measures;
 use super::orbits;
+use crate::RunFolder;
 use crate::scenario::{self, Entry, Scenario, Section, keys};
 
 /// The fourth power of a distance must be finite, and the square of a speed.
@@ -91,6 +92,14 @@ impl Setup {
             return Err(error.remedy("add a [[body]] with a mass, or a table with --add; `pavane examples` shows how"));
         }
         let gravitational_constant = measures.gravitational_constant(scenario)?;
+        if scenario.settings.get(keys::G).is_none() {
+            let stored =
+                groups.iter().filter_map(|group| RunFolder::open(group.file.parent()?.join(".")).ok()?.summary().ok());
+            notes.extend(stored.filter_map(|run| {
+                let [length, time, mass] = run.units.as_ref()?;
+                unrecorded_constant(&Units::parse(length, time, mass).ok()?, run.gravitational_constant)
+            }));
+        }
         orbits::place(&mut bodies, &scenario.bodies, &measures, gravitational_constant)?;
         if let Some(entry) = scenario.settings.get(keys::BARYCENTRIC)
             && entry.switch()?
@@ -129,6 +138,11 @@ impl Setup {
         &self.notes
     }
 
+    /// What the user should know if these bodies are written as a table.
+    pub fn table_note(&self) -> Option<String> {
+        unrecorded_constant(self.units()?, self.gravitational_constant)
+    }
+
     /// The orbit of the body at `index`, unless it is the heaviest or falls straight.
     pub fn orbit(&self, index: usize) -> Option<Orbit> {
         let host = analysis::host(&self.bodies, index)?;
@@ -164,6 +178,12 @@ impl Setup {
             .remedy(format_args!("choose units in which positions and velocities stay below {LARGEST_COORDINATE:e}")))
         })
     }
+}
+
+/// A table's headings give its units, and so G, which is wrong if its bodies had another.
+fn unrecorded_constant(units: &Units, constant: f64) -> Option<String> {
+    (constant != units.gravitational_constant())
+        .then(|| format!("these bodies had G = {constant:e} in {units}, which a table cannot hold: give --G to use it"))
 }
 
 fn read_table(section: &Section, measures: &Measures) -> Result<(PathBuf, Table), InputError> {
