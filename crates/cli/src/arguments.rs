@@ -6,12 +6,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, Subcommand};
 use pavane::{InputError, KEYS, Key, PlotKind, Scenario};
 
-/// The flags that do not change the motion, and so can be given to a run that is under way.
-const RESUMABLE: &[&str] = &["until", "frames", "every", "threads", "picture", "checkpoint-every"];
-
 /// A gravitational N-body simulator. Try `pavane run figure-eight`.
 #[derive(Parser)]
-#[command(name = "pavane", version, args_override_self = true)]
+#[command(name = "pavane", bin_name = "pavane", version, args_override_self = true)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -74,7 +71,7 @@ fn plot_kinds() -> impl TypedValueParser<Value = PlotKind> {
 
 #[derive(Args)]
 pub struct Input {
-    /// A scenario (.toml), a table of bodies, the folder of a run or the name of an example
+    /// A scenario (.toml), a table of bodies, the folder of a run, a saved simulation or the name of an example
     #[arg(value_name = "INPUT")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -97,7 +94,7 @@ impl<const RESUMING: bool> Flags<RESUMING> {
     }
 
     fn allows(key: Option<&Key>) -> bool {
-        !RESUMING || key.and_then(|key| key.flag).is_some_and(|flag| RESUMABLE.contains(&flag))
+        !RESUMING || key.is_some_and(Key::is_resumable)
     }
 
     pub fn is_empty(&self) -> bool {

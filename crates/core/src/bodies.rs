@@ -75,6 +75,68 @@ impl Bodies {
         id
     }
 
+    /// Adds a body under this `id`, unless that one or a later one has been used.
+    pub fn push_as(&mut self, id: BodyId, body: Body) -> Option<BodyId> {
+        (self.next_id <= id.0).then(|| {
+            self.next_id = id.0;
+            self.push(body)
+        })
+    }
+
+    /// Copies of the bodies at `indices`, which ascend, under their ids.
+    pub fn subset(&self, indices: &[usize]) -> Self {
+        let mut some = Self::default();
+        for &index in indices {
+            some.push_as(self.ids[index], self.get(index));
+        }
+        some
+    }
+
+    /// Adds a nameless, free body for each row of these columns, which have one length. With no `radii` they are points.
+    pub fn append(&mut self, masses: &[f64], radii: Option<&[f64]>, positions: &[Vector], velocities: &[Vector]) {
+        let (count, total) = (masses.len(), self.len() + masses.len());
+        assert!([radii.map_or(count, <[f64]>::len), positions.len(), velocities.len()] == [count; 3]);
+        self.ids.extend((self.next_id..self.next_id + count as u64).map(BodyId));
+        self.next_id += count as u64;
+        self.masses.extend_from_slice(masses);
+        self.radii.extend_from_slice(radii.unwrap_or_default());
+        self.radii.resize(total, 0.0);
+        self.positions.extend_from_slice(positions);
+        self.velocities.extend_from_slice(velocities);
+        self.pinned.resize(total, false);
+    }
+
+    /// Puts `body` in the place, and under the id, of the one at `index`.
+    pub fn replace(&mut self, index: usize, body: Body) {
+        (self.masses[index], self.radii[index], self.pinned[index]) = (body.mass, body.radius, body.pinned);
+        (self.positions[index], self.velocities[index]) = (body.position, body.velocity);
+        if body.name.is_empty() {
+            self.names.remove(&self.ids[index]);
+        } else {
+            self.names.insert(self.ids[index], body.name);
+        }
+    }
+
+    /// Takes out the bodies at `indices`, which ascend. The others keep their ids and their order.
+    pub fn remove(&mut self, indices: &[usize]) {
+        fn close_up<T: Copy>(column: &mut Vec<T>, gaps: &[usize]) {
+            let ends = gaps.iter().copied().skip(1).chain([column.len()]);
+            for (closed, (&gap, end)) in gaps.iter().zip(ends).enumerate() {
+                column.copy_within(gap + 1..end, gap - closed);
+            }
+            column.truncate(column.len() - gaps.len());
+        }
+        for &index in indices {
+            self.names.remove(&self.ids[index]);
+        }
+        close_up(&mut self.ids, indices);
+        close_up(&mut self.masses, indices);
+        close_up(&mut self.radii, indices);
+        close_up(&mut self.positions, indices);
+        close_up(&mut self.velocities, indices);
+        close_up(&mut self.pinned, indices);
+    }
+
     /// A copy of the body at `index`.
     pub fn get(&self, index: usize) -> Body {
         Body {
@@ -100,6 +162,11 @@ impl Bodies {
     /// The name of the body at `index`, empty if it has none.
     pub fn name(&self, index: usize) -> &str {
         self.names.get(&self.ids[index]).map_or("", String::as_str)
+    }
+
+    /// The id and the name of each body that has a name.
+    pub fn names(&self) -> impl Iterator<Item = (BodyId, &str)> + Clone {
+        self.names.iter().map(|(&id, name)| (id, name.as_str()))
     }
 
     /// What to call the body at `index` in a message: its name, or else "body" and its id.
@@ -143,6 +210,11 @@ impl Bodies {
     /// The positions and the velocities, to be changed.
     pub fn motion_mut(&mut self) -> (&mut [Vector], &mut [Vector]) {
         (&mut self.positions, &mut self.velocities)
+    }
+
+    /// The masses and the radii, to be changed.
+    pub fn sizes_mut(&mut self) -> (&mut [f64], &mut [f64]) {
+        (&mut self.masses, &mut self.radii)
     }
 
     /// A point with the total mass of the bodies at `indices`, at their centre of mass and moving with it.

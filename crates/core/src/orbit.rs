@@ -91,6 +91,16 @@ impl Elements {
         self.periapsis_distance / (1.0 - self.eccentricity)
     }
 
+    /// The mean anomaly in degrees, negative before periapsis. `None` for a parabola.
+    pub fn mean_anomaly(&self) -> Option<f64> {
+        let (eccentricity, gap) = (self.eccentricity, (1.0 - self.eccentricity).abs());
+        let (sin, cos) = sin_cos(0.5 * self.true_anomaly);
+        let tangent = (gap / (1.0 + eccentricity)).sqrt() * (sin / cos).abs();
+        let (half, sign) = if eccentricity < 1.0 { (tangent.atan(), -1.0) } else { (tangent.atanh(), 1.0) };
+        let mean = gap * 2.0 * half + eccentricity * beyond_linear(2.0 * half, sign);
+        (gap > 0.0).then(|| mean.to_degrees().copysign(sin / cos) + 0.0)
+    }
+
     /// The time of one orbit, if it is closed.
     pub fn period(&self, strength: f64) -> Option<f64> {
         let axis = self.semi_major_axis();

@@ -28,6 +28,16 @@ pub fn rounded(value: f64, digits: usize) -> String {
     }
 }
 
+/// A wait in seconds, as roughly as it is known: `40 s`, `12 min`, `3.5 h`.
+pub fn wait(seconds: f64) -> String {
+    match seconds {
+        ..100.0 => format!("{} s", seconds.ceil()),
+        ..6000.0 => format!("{} min", (seconds / 60.0).round()),
+        ..200_000.0 => format!("{} h", rounded(seconds / 3600.0, 2)),
+        _ => format!("{} days", rounded(seconds / 86_400.0, 2)),
+    }
+}
+
 /// `a`, `a or b`, `a, b or c`, with `conjunction` in place of "or".
 pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let items: Vec<T> = items.into_iter().collect();

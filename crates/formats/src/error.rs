@@ -49,9 +49,22 @@ impl Place {
     }
 }
 
+/// What sort of fault it is, for a caller that treats some apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// A value, a file or a combination that cannot be used.
+    Value,
+    /// A key or a keyword that does not exist.
+    UnknownKey,
+    /// A body that does not exist.
+    UnknownBody,
+}
+
 /// Input that was refused. It prints as the cause, then the place, then the remedies, one to a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputError {
+    fault: Fault,
     cause: String,
     place: Option<Box<Place>>,
     remedies: Vec<String>,
@@ -60,14 +73,20 @@ pub struct InputError {
 impl InputError {
     /// A refusal for this cause.
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { cause: cause.to_string(), place: None, remedies: Vec::new() }
+        Self { fault: Fault::Value, cause: cause.to_string(), place: None, remedies: Vec::new() }
     }
 
     /// Says where, unless that is known already.
     #[must_use]
-    pub fn at(mut self, place: Place) -> Self {
-        self.place.get_or_insert_with(|| Box::new(place));
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.place = self.place.or_else(|| place.into().map(Box::new));
         self
+    }
+
+    /// Says what sort of fault it is.
+    #[must_use]
+    pub fn because(self, fault: Fault) -> Self {
+        Self { fault, ..self }
     }
 
     /// Says what the cause is about, such as a body.
@@ -82,6 +101,11 @@ impl InputError {
     pub fn remedy(mut self, remedy: impl fmt::Display) -> Self {
         self.remedies.push(remedy.to_string());
         self
+    }
+
+    /// What sort of fault it is.
+    pub fn fault(&self) -> Fault {
+        self.fault
     }
 
     /// What is wrong, without the place or the remedies.

@@ -5,5 +5,5 @@ pub mod table;
 mod text_file;
 pub mod write;
 
-pub use error::{InputError, Place};
+pub use error::{Fault, InputError, Place};
 pub use text_file::read_text;

@@ -5,7 +5,12 @@ use pavane_core::units::{Dimension, Units};
 
 /// Text that starts with one of these is written after an apostrophe, or a spreadsheet would run it as a formula.
 /// The apostrophe is itself among them, so that reading can always take one off.
-pub(crate) const GUARDED: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
+const GUARDED: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
+
+/// `text` without the apostrophe that writing may have put before it.
+pub(crate) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(GUARDED)).unwrap_or(text)
+}
 
 /// What reading takes off the ends of a cell that is not quoted.
 pub(crate) fn is_padding(c: char) -> bool {

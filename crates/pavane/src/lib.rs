@@ -1,41 +1,64 @@
 //! A gravitational N-body simulator.
 //!
-//! A [`Scenario`] is what was typed, a [`Plan`] is that scenario checked and with every default filled in, and a
-//! [`Run`] carries the plan out in memory. A [`Recording`] is a run that keeps its files in a folder and can be
-//! resumed.
-//!
 //! ```
-//! use pavane::{Plan, Run, Scenario};
+//! use pavane::{BodySpec, Course, Simulation};
 //!
-//! let mut scenario = Scenario::load("figure-eight")?;
-//! scenario.set("run.integrator", "leapfrog")?;
-//! scenario.set("run.dt", "0.001")?;
+//! let mut sim = Simulation::with_units("au", "yr", "Msun")?;
+//! sim.add(BodySpec::named("Sun").mass(1.0))?;
+//! sim.add(BodySpec::named("Jupiter").mass("1 Mjup").around("Sun").a(5.2).e(0.048))?;
 //!
-//! let mut run = Run::new(&Plan::new(&scenario)?);
-//! run.advance_to(10.0)?;
-//! println!("{} is at {:?}", run.bodies().name(0), run.bodies().positions()[0]);
-//! assert!(run.measure()?.energy < 1e-6);
+//! sim.run(1000.0)?;
+//! let frames = sim.record(Course::until("1.1 kyr").frames(100))?;
+//! println!("Jupiter went through {:?}", frames.path("Jupiter")?.collect::<Vec<_>>());
+//!
+//! assert!((sim.orbit("Jupiter", &[])?.elements.eccentricity - 0.048).abs() < 1e-13);
+//! assert!(sim.drift()?.energy < 1e-14);
 //! # Ok::<(), pavane::Error>(())
 //! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | Build bodies, run them, change them, save them | [`Simulation`] |
+//! | Read a scenario, a table or an example, and change its settings | [`Scenario`] |
+//! | Sum gravity once, over arrays | [`Field`] |
+//! | Run many small systems on all cores | [`Ensemble`] |
+//! | Read the folder of a run | [`RunFolder`] |
+//!
+//! Beneath them, a [`Plan`] is a scenario checked and with every default filled in, a [`Run`] carries a plan out and
+//! shows it to an [`Observer`], and a [`Recording`] is a run that keeps its files in a folder. The crate's `examples`
+//! folder has whole programs.
 
+mod ensemble;
 mod error;
 pub mod examples;
+mod field;
+mod files;
 mod folder;
+mod memory;
 mod plan;
 mod run;
 mod scenario;
+mod seal;
+mod simulation;
+mod trajectory;
+mod which;
 
+pub use ensemble::{Ensemble, Outcome};
 pub use error::Error;
-pub use folder::{PlotKind, Recording, RunFolder, Status, Summary, save_bodies};
+pub use field::Field;
+pub use folder::{LoggedEvent, PlotKind, Recording, RunFolder, Status, Summary, save_bodies};
 pub use pavane_core::analysis::{Conserved, Drift};
 pub use pavane_core::events::{Event, EventKind};
 pub use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Softening};
 pub use pavane_core::integrate::{IntegratorKind, Method, Precision, Stepping, Work};
 pub use pavane_core::machine::Interrupt;
 pub use pavane_core::orbit::Elements;
-pub use pavane_core::units::{Dimension, Units};
+pub use pavane_core::units::{Dimension, Unit, Units};
 pub use pavane_core::{Bodies, Body, BodyId, Vector, text};
-pub use pavane_formats::InputError;
-pub use plan::{Cadence, Group, Orbit, Plan, Setup};
-pub use run::{Frame, Observer, Run, Schedule};
-pub use scenario::{KEYS, Key, Scenario};
+pub use pavane_formats::{Fault, InputError};
+pub use plan::{Cadence, Columns, Group, Orbit, Plan, Setup};
+pub use run::{Frame, Observer, Pace, Run, Schedule};
+pub use scenario::{KEYS, Key, Scenario, Value};
+pub use simulation::{BodySpec, Course, Leg, Simulation};
+pub use trajectory::Trajectory;
+pub use which::Which;

@@ -1,8 +1,10 @@
 //! Threads that start only when a job is large enough to pay for them.
 
+use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -37,19 +39,56 @@ impl Interrupt {
 #[error("interrupted")]
 pub struct Cancelled;
 
-/// The threads of a run. Clones share them.
+/// The threads that a calling thread keeps from one job to the next. No lock guards them, so `fork` can leave none held.
+struct Pool {
+    process: u32,
+    asked: Option<NonZeroUsize>,
+    /// `None` on one core, or if the system refuses more threads: the caller then does the same work.
+    threads: Option<ThreadPool>,
+}
+
+thread_local! {
+    static POOL: RefCell<Option<Rc<Pool>>> = const { RefCell::new(None) };
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
+impl Pool {
+    fn of(asked: Option<NonZeroUsize>) -> Rc<Self> {
+        let process = std::process::id();
+        POOL.with_borrow_mut(|kept| {
+            kept.take_if(|pool| (pool.process, pool.asked) != (process, asked));
+            let start = || {
+                let count = asked.or_else(|| std::thread::available_parallelism().ok())?.get();
+                let builder = ThreadPoolBuilder::new().num_threads(count).start_handler(|_| IS_WORKER.set(true));
+                (count > 1).then(|| builder.build().ok())?
+            };
+            kept.get_or_insert_with(|| Rc::new(Self { process, asked, threads: start() })).clone()
+        })
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // After a fork the threads are in another process, and waiting to wake them could take for ever.
+        if self.process != std::process::id() {
+            std::mem::forget(self.threads.take());
+        }
+    }
+}
+
+/// The threads that a run may use.
 #[derive(Clone, Debug, Default)]
 pub struct Workers {
     /// `None` for one on each core.
     threads: Option<NonZeroUsize>,
-    pool: Arc<OnceLock<Option<ThreadPool>>>,
+    used: Arc<AtomicUsize>,
     interrupt: Interrupt,
 }
 
 impl Workers {
     /// At most `threads` threads, or one for each core, which give way to `interrupt`.
     pub fn new(threads: Option<NonZeroUsize>, interrupt: Interrupt) -> Self {
-        Self { threads, pool: Arc::default(), interrupt }
+        Self { threads, used: Arc::default(), interrupt }
     }
 
     /// What stops them.
@@ -59,29 +98,47 @@ impl Workers {
 
     /// How many threads have shared the work so far.
     pub fn threads_used(&self) -> usize {
-        self.started().map_or(1, ThreadPool::current_num_threads)
+        self.used.load(Ordering::Relaxed).max(1)
     }
 
-    fn started(&self) -> Option<&ThreadPool> {
-        self.pool.get()?.as_ref()
+    /// Does `job` on each of `items` and its index, on all the threads.
+    pub fn for_each<T: Send>(&self, items: &mut [T], job: impl Fn(usize, &mut T) + Sync) {
+        self.enter(items.len() > 1, || self.divide(0, items, &job));
+    }
+
+    fn divide<T: Send>(&self, first: usize, items: &mut [T], job: &(impl Fn(usize, &mut T) + Sync)) {
+        match items {
+            [] => {}
+            [item] => job(first, item),
+            _ => {
+                let (front, back) = items.split_at_mut(items.len() / 2);
+                let middle = first + front.len();
+                self.join(|| self.divide(first, front, job), || self.divide(middle, back, job));
+            }
+        }
+    }
+
+    fn is_alone(&self) -> bool {
+        self.threads == Some(NonZeroUsize::MIN)
     }
 
     /// Runs `job`, on the threads if it is `large`, so that [`join`](Self::join) within it spreads the work.
     pub(crate) fn enter<T: Send>(&self, large: bool, job: impl FnOnce() -> T + Send) -> T {
-        // If the system refuses more threads, this one does the same work.
-        let start = || {
-            let threads = self.threads.or_else(|| std::thread::available_parallelism().ok())?.get();
-            (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok())?
-        };
-        match large.then(|| self.pool.get_or_init(start).as_ref()).flatten() {
-            Some(pool) => pool.install(job),
+        if !large || self.is_alone() || IS_WORKER.get() {
+            return job();
+        }
+        match &Pool::of(self.threads).threads {
+            Some(pool) => {
+                self.used.store(pool.current_num_threads(), Ordering::Relaxed);
+                pool.install(job)
+            }
             None => job(),
         }
     }
 
     /// Runs both jobs: side by side within [`enter`](Self::enter), otherwise in turn.
     pub(crate) fn join(&self, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
-        if self.started().is_some_and(|pool| pool.current_thread_index().is_some()) {
+        if !self.is_alone() && IS_WORKER.get() {
             rayon::join(first, second);
         } else {
             first();

@@ -242,6 +242,11 @@ impl Units {
         self.size(dimension).times(other.size(dimension), -1)
     }
 
+    /// The names of the units of length, time and mass.
+    pub fn names(&self) -> [&str; 3] {
+        self.0.each_ref().map(|unit| unit.text.as_str())
+    }
+
     /// The unit of `dimension`, written so that [`Unit::parse`] reads it back: `km/s`, `kg km^2/s^2`.
     pub fn symbol(&self, dimension: Dimension) -> String {
         if dimension == Dimension::ANGLE {

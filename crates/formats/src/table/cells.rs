@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 use memchr::{memchr, memchr2, memchr2_iter, memchr3};
 
-use crate::write::{GUARDED, is_padding};
+use crate::write::{is_padding, unguarded};
 use crate::{InputError, Place};
 
 /// The limit on the cells of one row.
@@ -133,7 +133,7 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     /// The text that was meant: quotes no longer doubled, and no apostrophe to guard against a formula.
     pub fn unescaped(self) -> Cow<'a, str> {
-        let text = self.text.strip_prefix('\'').filter(|rest| rest.starts_with(GUARDED)).unwrap_or(self.text);
+        let text = unguarded(self.text);
         if self.is_quoted && text.contains('"') { text.replace("\"\"", "\"").into() } else { text.into() }
     }
 }

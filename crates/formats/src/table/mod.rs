@@ -34,7 +34,7 @@ use numbers::Notation;
 use rows::Rows;
 use scale::Scale;
 
-pub use stream::read_columns;
+pub use stream::{Row, read_columns, read_rows};
 
 /// The size of the largest file that [`read`] takes.
 pub const LIMIT_BYTES: u64 = 1 << 30;

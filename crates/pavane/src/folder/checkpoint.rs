@@ -1,24 +1,24 @@
-//! The checkpoint file: a line that names the format and its version, MessagePack with named fields, and its CRC-32.
+//! The checkpoint of a run's folder.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use pavane_core::integrate;
 use pavane_formats::{InputError, Place};
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Durability, Mark};
 use super::sketch::Sketch;
+use crate::files::{self, Durability, Mark};
 use crate::run::State;
+use crate::seal::Seal;
 use crate::{Cadence, Error, Plan, Schedule};
 
-const SIGNATURE: &str = "Pavane checkpoint ";
-const VERSION: u32 = 1;
+const SEAL: Seal = Seal { kind: "checkpoint", version: 1 };
 
-/// Everything that a run needs to go on. A change to any type within it needs a new [`VERSION`] and a migration in
-/// [`read`](Self::read).
+/// Everything that a run needs to go on. A change to any type within it needs a default for older files, or a new
+/// version and a migration in [`read`](Self::read).
 #[derive(Serialize, Deserialize)]
 pub(super) struct Checkpoint<'a> {
     pub run: Cow<'a, State>,
@@ -53,54 +53,18 @@ pub(super) fn fingerprint(plan: &Plan) -> u32 {
     hasher.finalize()
 }
 
-/// A file, and the checksum of what has been written to it.
-struct Summed<'a>(&'a mut File, crc32fast::Hasher);
-
-impl Write for Summed<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|&written| self.1.update(&bytes[..written]))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-}
-
 impl Checkpoint<'_> {
     pub fn write(&self, path: &Path, durability: Durability) -> Result<(), Error> {
-        files::replace(path, durability, |file| {
-            file.write_all(format!("{SIGNATURE}{VERSION}\n").as_bytes())?;
-            let mut content = BufWriter::with_capacity(64 << 10, Summed(file, crc32fast::Hasher::new()));
-            let encoded = rmp_serde::encode::write_named(&mut content, self);
-            let Summed(file, hasher) = content.into_inner().map_err(io::IntoInnerError::into_error)?;
-            encoded.map_err(|error| match error {
-                rmp_serde::encode::Error::InvalidValueWrite(failure) => failure.into(),
-                other => io::Error::other(other),
-            })?;
-            file.write_all(&hasher.finalize().to_le_bytes())
-        })
+        files::replace(path, durability, |file| SEAL.write(file, self))
     }
 
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>, InputError> {
-        let refuse = |cause: &str| InputError::new(cause).at(Place::file(path));
-        let damaged = || start_over(refuse("the checkpoint is damaged"));
         let bytes = match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => bytes.map_err(|error| refuse(&format!("cannot read the checkpoint: {error}")))?,
+            bytes => bytes.map_err(|error| InputError::new(format_args!("cannot read the checkpoint: {error}"))),
         };
-        let mut parts = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or_else(damaged)?.splitn(2, |&byte| byte == b'\n');
-        let version: u32 = parts.next().and_then(|line| str::from_utf8(line).ok()?.parse().ok()).ok_or_else(damaged)?;
-        if version > VERSION {
-            return Err(
-                refuse("the checkpoint was written by a later Pavane").remedy("upgrade Pavane to open this run")
-            );
-        }
-        let (content, sum) = parts.next().and_then(<[u8]>::split_last_chunk).ok_or_else(damaged)?;
-        if u32::from_le_bytes(*sum) != crc32fast::hash(content) {
-            return Err(damaged());
-        }
-        rmp_serde::from_slice(content).map(Some).map_err(|_| damaged())
+        bytes.and_then(|bytes| SEAL.open(&bytes, start_over)).map_err(|error| error.at(Place::file(path))).map(Some)
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use pavane_formats::{InputError, Place};
 
-use super::files::PARTIAL;
 use super::{LOCK, RESULTS, SCENARIO, group_file};
+use crate::files::PARTIAL;
 use crate::plan::HEADING;
 use crate::{Error, Plan};
 

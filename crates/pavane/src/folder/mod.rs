@@ -2,8 +2,8 @@
 
 mod checkpoint;
 mod claim;
-mod files;
 mod plots;
+mod reading;
 mod recording;
 mod sketch;
 mod summary;
@@ -13,15 +13,19 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use pavane_core::integrate;
 use pavane_formats::{InputError, Place};
 use pavane_picture::Format;
 
 use self::checkpoint::Checkpoint;
 use self::claim::Claim;
-use self::files::Durability;
 pub use self::plots::PlotKind;
+pub use self::reading::LoggedEvent;
 pub use self::recording::Recording;
 pub use self::summary::{Status, Summary};
+use crate::files::{self, Durability};
+use crate::run::State;
+use crate::scenario::Past;
 use crate::{Error, Scenario, Setup};
 
 const SCENARIO: &str = "scenario.toml";
@@ -105,7 +109,13 @@ impl RunFolder {
         if summary.status == Status::Failed {
             scenario.notes.push(format!("this is the state in which the run failed; its start is in {SCENARIO}"));
         }
+        scenario.past = Some(Past::Folder(self.clone()));
         Ok(scenario)
+    }
+
+    /// The state of its run and of its integrator at its checkpoint, if it has one.
+    pub(crate) fn last_state(&self) -> Result<Option<(State, Option<integrate::Checkpoint>)>, InputError> {
+        Ok(Checkpoint::read(&self.path.join(CHECKPOINT))?.map(|saved| (saved.run.into_owned(), saved.integrator)))
     }
 
     /// Draws a plot into `file`, whose name ends in `.png` or `.svg`.
@@ -132,16 +142,25 @@ impl RunFolder {
 /// Writes the starting bodies of `setup` to `file`, whose name ends in `.csv`.
 pub fn save_bodies(setup: &Setup, file: &Path) -> Result<(), Error> {
     ending(file, &["csv"])?;
+    check_free(file, &setup.inputs)?;
+    tables::write_bodies(file, Durability::Cached, setup.bodies(), 0..setup.bodies().len(), setup.units())
+}
+
+/// Refuses to write a `file` that is one of the `inputs`, or that belongs to a run.
+pub(crate) fn check_free(file: &Path, inputs: &[PathBuf]) -> Result<(), InputError> {
     let folder = file.parent().unwrap_or(file);
-    let stored: Vec<_> =
-        RESULTS.map(str::to_owned).into_iter().chain([group_file(0)]).map(|name| folder.join(name)).collect();
-    if is_among(file, &setup.inputs) || RunFolder::is_run(folder) && is_among(file, &stored) {
+    let stored: Vec<_> = RESULTS
+        .map(str::to_owned)
+        .into_iter()
+        .chain([group_file(0), SCENARIO.to_owned()])
+        .map(|name| folder.join(name))
+        .collect();
+    if is_among(file, inputs) || RunFolder::is_run(folder) && is_among(file, &stored) {
         return Err(InputError::new("this would overwrite the input, or a file of a run")
             .at(Place::file(file))
-            .remedy("choose another name")
-            .into());
+            .remedy("choose another name"));
     }
-    tables::write_bodies(file, Durability::Cached, setup.bodies(), 0..setup.bodies().len(), setup.units())
+    Ok(())
 }
 
 /// Which of `endings` a `file` that is to be written has.

@@ -10,10 +10,10 @@ use pavane_formats::{InputError, Place};
 
 use super::checkpoint::{self, Checkpoint, Progress};
 use super::claim::Claim;
-use super::files::{self, Durability, Mark};
 use super::sketch::Sketch;
 use super::tables::{self, Recorder, STREAMS};
 use super::{CHECKPOINT, FINAL, RunFolder, SCENARIO, SUMMARY, Status, Summary, group_file, plots};
+use crate::files::{self, Durability, Mark};
 use crate::plan::picture_name;
 use crate::scenario::keys;
 use crate::{Cadence, Error, Plan, Run, Scenario, Schedule};
@@ -121,6 +121,17 @@ impl Recording {
         // From here on, a kill must not leave a summary that says "finished".
         recording.save(false)?;
         Ok(recording)
+    }
+
+    /// Like [`complete`](Self::complete), but moves `run`, which stands where its own does, in place of its own.
+    pub(crate) fn complete_with(&mut self, run: &mut Run, watch: impl FnMut(&Run)) -> Result<(), Error> {
+        std::mem::swap(&mut self.run, run);
+        self.recorder.sketch.skip(self.run.work().steps.saturating_sub(run.work().steps));
+        // The scenario cannot give back an integrator that is under way.
+        let saved = if self.run.work() == run.work() { Ok(()) } else { self.save(false) };
+        let outcome = saved.and_then(|()| self.complete(watch));
+        std::mem::swap(&mut self.run, run);
+        outcome
     }
 
     /// Runs to the end, and calls `watch` every few milliseconds. However it stops, it saves what it can.
@@ -267,7 +278,7 @@ fn reschedule(saved: &Checkpoint, plan: &mut Plan, until: f64, asked: bool) -> R
         }
         Cadence::Frames(_) => {
             plan.output.cadence = Cadence::Every(before.schedule.interval());
-            plan.output.check_size(plan.cadence().intervals(until - now), plan.setup())?;
+            plan.output.check_size(plan.cadence().intervals(until - now), plan.setup().bodies().len())?;
             before.schedule.continued(now, until)
         }
     };

@@ -68,6 +68,9 @@ pub(super) struct Sketch {
     finale: Samples,
     seen: u64,
     until: f64,
+    /// The steps that the run took before the sketch began, which the other counts leave out.
+    #[serde(default)]
+    skipped: u64,
 }
 
 impl Sketch {
@@ -83,12 +86,17 @@ impl Sketch {
         let followed: Vec<_> = chosen.into_iter().map(|index| bodies.ids()[index]).collect();
         let mut whole = Samples::default();
         whole.push(start, bodies, &followed);
-        Self { followed, whole, stride: 1, finale: Samples::default(), seen: 0, until }
+        Self { followed, whole, stride: 1, finale: Samples::default(), seen: 0, until, skipped: 0 }
     }
 
     /// The same sketch, for a run with another end.
     pub fn ending_at(self, until: f64) -> Self {
         Self { until, ..self }
+    }
+
+    /// Allows for so many `steps` that the run took unseen.
+    pub fn skip(&mut self, steps: u64) {
+        self.skipped += steps;
     }
 
     /// The step of the next sample of the whole. It is put off a little at random, or regular orbits would be drawn as
@@ -102,15 +110,18 @@ impl Sketch {
     /// The next step to see: that of the stride, or one halfway to where the finale is expected to begin.
     pub fn next_step(&self) -> u64 {
         let (times, by_stride) = (&self.whole.times, self.next_in_whole());
-        let (Some(&latest), Some(&now)) = (times.last(), self.finale.times.last()) else { return by_stride };
+        let (Some(&latest), Some(&now)) = (times.last(), self.finale.times.last()) else {
+            return self.skipped + by_stride;
+        };
         let strides = (times.len() - 1).min(8);
         let step = (latest - times[times.len() - 1 - strides]) / (strides as u64 * self.stride) as f64;
         let before_finale = (self.until - now) / step - FINALE as f64;
-        by_stride.min(self.seen.saturating_add(((0.5 * before_finale) as u64).max(1)))
+        self.skipped + by_stride.min(self.seen.saturating_add(((0.5 * before_finale) as u64).max(1)))
     }
 
     /// Adds the state after so many `steps`.
     pub fn add(&mut self, steps: u64, time: f64, bodies: &Bodies) {
+        let steps = steps - self.skipped;
         if steps == self.next_in_whole() {
             self.whole.push(time, bodies, &self.followed);
             if self.whole.times.len() >= MOST_SAMPLES || self.whole.states.len() >= MOST_POINTS * STATE {

@@ -1,7 +1,7 @@
 //! `summary.json`: how a run ended, for people and for programs.
 
 use pavane_core::text::rounded;
-use pavane_core::units::{Dimension, Unit};
+use pavane_core::units::Unit;
 use serde::{Deserialize, Serialize};
 
 use crate::{Plan, Run};
@@ -95,7 +95,6 @@ impl Summary {
     pub(super) fn new(plan: &Plan, run: &Run, until: f64, status: Status, wall_seconds: f64) -> Self {
         let (method, work, drift) = (plan.method(), run.work(), run.drift());
         let finite = |error: Option<f64>| error.filter(|error| error.is_finite());
-        let bases = [Dimension::LENGTH, Dimension::TIME, Dimension::MASS];
         Self {
             version: FOLDER_VERSION,
             pavane: env!("CARGO_PKG_VERSION").to_owned(),
@@ -106,7 +105,7 @@ impl Summary {
             start: plan.start(),
             until,
             time: run.time(),
-            units: plan.setup().units().map(|units| bases.map(|base| units.symbol(base))),
+            units: plan.setup().units().map(|units| units.names().map(str::to_owned)),
             gravitational_constant: plan.dynamics().gravitational_constant,
             bodies: run.bodies().len(),
             integrator: method.integrator.name().to_owned(),

@@ -9,9 +9,9 @@ use pavane_core::events::Event;
 use pavane_core::units::{Dimension, Units};
 use pavane_formats::write::{self, Cell};
 
-use super::files::{self, Durability, Mark, Stream};
 use super::sketch::Sketch;
 use super::{DIAGNOSTICS, EVENTS, TRAJECTORY};
+use crate::files::{self, Durability, Mark, Stream};
 use crate::{Error, Frame, Observer, Plan};
 
 /// The files that grow as a run goes.
@@ -20,7 +20,7 @@ pub(super) const STREAMS: [&str; 3] = [TRAJECTORY, DIAGNOSTICS, EVENTS];
 /// Rows are formatted this many at a time, so that a frame of millions needs no more memory than one of thousands.
 const ROWS_AT_ONCE: usize = 1024;
 
-const DIAGNOSTIC_COLUMNS: &[(&str, Dimension)] = &[
+pub(super) const DIAGNOSTIC_COLUMNS: &[(&str, Dimension)] = &[
     ("time", Dimension::TIME),
     ("energy", Dimension::ENERGY),
     ("kinetic", Dimension::ENERGY),
@@ -39,7 +39,7 @@ const DIAGNOSTIC_COLUMNS: &[(&str, Dimension)] = &[
     ("evaluations", Dimension::NUMBER),
 ];
 
-const EVENT_COLUMNS: &[(&str, Dimension)] = &[
+pub(super) const EVENT_COLUMNS: &[(&str, Dimension)] = &[
     ("time", Dimension::TIME),
     ("kind", Dimension::NUMBER),
     ("body", Dimension::NUMBER),

@@ -1,7 +1,7 @@
 //! From typed quantities to numbers in the units of the run.
 
 use pavane_core::text::brief;
-use pavane_core::units::{Dimension, Unit, Units, split_quantity};
+use pavane_core::units::{Dimension, Ratio, Unit, Units, split_quantity};
 use pavane_core::vector::Vector;
 use pavane_formats::InputError;
 
@@ -12,7 +12,7 @@ const G_AGREEMENT: f64 = 0.01;
 
 /// The units that numbers are read in.
 #[derive(Clone, Debug)]
-pub(super) struct Measures {
+pub(crate) struct Measures {
     /// The run's.
     pub units: Option<Units>,
     /// The scenario file's own.
@@ -26,8 +26,14 @@ impl Measures {
     }
 
     /// For numbers that are always in `units`.
-    pub fn of(units: Units) -> Self {
-        Self { units: Some(units), typed: None }
+    pub fn of(units: Option<Units>) -> Self {
+        Self { units, typed: None }
+    }
+
+    /// What turns a number of `dimension` in the scenario file's own units into one in the run's.
+    pub fn conversion(&self, dimension: Dimension) -> Ratio {
+        let both = self.typed.as_ref().zip(self.units.as_ref());
+        both.map_or(Ratio::ONE, |(typed, units)| typed.ratio_to(units, dimension))
     }
 
     /// What a bare number from `origin` is in, where that is not simply the run's units.
@@ -37,35 +43,33 @@ impl Measures {
 
     /// A finite number, with or without a unit.
     pub fn number(&self, entry: &Entry, dimension: Dimension) -> Result<f64, InputError> {
-        let word = entry.text()?;
+        let number = self.quantity(entry.key.name(), entry.text()?, dimension, entry.origin.is_file());
+        number.map_err(|error| error.at(entry.origin.place()))
+    }
+
+    /// The same for the `word` that is given for `name`, in the scenario's file or elsewhere.
+    pub fn quantity(&self, name: &str, word: &str, dimension: Dimension, in_file: bool) -> Result<f64, InputError> {
+        let mismatch = |expected| Entry::wrong_word(name, expected, word);
         let Some((number, unit)) = split_quantity(word) else {
-            let error = entry.mismatch("a finite number");
-            return Err(if word.contains(',') {
-                error.remedy("write decimals with a point, and no separators")
-            } else {
-                error
-            });
+            let hint = word.contains(',').then_some("write decimals with a point, and no separators");
+            return Err(hint.into_iter().fold(mismatch("a finite number"), InputError::remedy));
         };
         let value = if unit.is_empty() {
-            let conversion = self.bare(&entry.origin).zip(self.units.as_ref());
-            conversion.map_or(number, |(typed, units)| typed.ratio_to(units, dimension).apply(number))
+            if in_file { self.conversion(dimension).apply(number) } else { number }
         } else if dimension == Dimension::NUMBER {
-            return Err(entry.mismatch("a number with no unit"));
+            return Err(mismatch("a number with no unit"));
         } else {
             let unit = Unit::parse_as(unit, dimension).map_err(|error| {
-                entry
-                    .refuse(format_args!("`{}` cannot be `{word}`: {error}", entry.key.name()))
-                    .remedy(error.remedy(dimension))
+                InputError::new(format_args!("`{name}` cannot be `{word}`: {error}")).remedy(error.remedy(dimension))
             })?;
             let any_units = (dimension == Dimension::ANGLE).then(Units::si);
             let units = self.units.as_ref().or(any_units.as_ref()).ok_or_else(|| {
-                entry
-                    .refuse(format_args!("`{word}` has a unit, but this run has none"))
+                InputError::new(format_args!("`{word}` has a unit, but this run has none"))
                     .remedy("give a bare number, or give the run units in place of G, as in --units au,yr,Msun")
             })?;
             unit.ratio_to(units).apply(number)
         };
-        if value.is_finite() { Ok(value) } else { Err(entry.mismatch("a finite number")) }
+        if value.is_finite() { Ok(value) } else { Err(mismatch("a finite number")) }
     }
 
     /// A number above zero.

@@ -1,7 +1,8 @@
 //! From a scenario to a plan: units converted, defaults chosen, and everything checked before any work starts.
 
+mod bodies;
 mod measures;
-mod orbits;
+pub(crate) mod orbits;
 mod output;
 mod physics;
 mod resolved;
@@ -11,21 +12,50 @@ use std::num::NonZeroUsize;
 
 use pavane_core::gravity::Dynamics;
 use pavane_core::integrate::{Method, Stepping};
-use pavane_core::machine::SimdLevel;
+use pavane_core::machine::{Interrupt, Machine, SimdLevel, Workers};
 use pavane_core::text;
 use pavane_core::units::Dimension;
 use pavane_formats::InputError;
 
+pub use self::bodies::Columns;
+pub(crate) use self::bodies::{centre, check_numbers, describe};
+pub(crate) use self::measures::Measures;
+pub use self::orbits::Orbit;
 pub use self::output::Cadence;
 pub(crate) use self::output::{Output, picture_name};
+pub(crate) use self::physics::check_apart;
 pub(crate) use self::resolved::HEADING;
-pub use self::setup::{Group, Orbit, Setup};
-use crate::scenario::{Entry, Scenario, keys};
+pub use self::setup::{Group, Setup};
+use crate::scenario::{Entry, Scenario, Section, keys};
 
 /// Past this many fixed steps, their number no longer fits the digits of a time.
 const MOST_STEPS: f64 = 1e15;
 
 const MOST_THREADS: u64 = 1024;
+
+/// What a scenario says to compute on. `None` leaves the choice to us.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hardware {
+    pub threads: Option<NonZeroUsize>,
+    pub simd: Option<SimdLevel>,
+}
+
+impl Hardware {
+    fn new(settings: &Section) -> Result<Self, InputError> {
+        settings.read(keys::DEVICE, |entry| entry.choice(&["cpu"], |name| name))?;
+        let simd = settings.read(keys::SIMD, |entry| {
+            let levels: Vec<_> = [None].into_iter().chain(SimdLevel::available().into_iter().map(Some)).collect();
+            entry.choice(&levels, |level| level.map_or("auto", SimdLevel::name))
+        })?;
+        let threads = settings.read(keys::THREADS, |entry| entry.count(1..=MOST_THREADS))?;
+        Ok(Self { threads: threads.and_then(|threads| NonZeroUsize::new(threads as usize)), simd: simd.flatten() })
+    }
+
+    /// A machine that gives way to `interrupt`.
+    pub fn machine(self, interrupt: Interrupt) -> Machine {
+        Machine { simd: self.simd.unwrap_or_default(), workers: Workers::new(self.threads, interrupt) }
+    }
+}
 
 /// A scenario that can be run.
 #[derive(Clone, Debug)]
@@ -40,9 +70,7 @@ pub struct Plan {
     start: f64,
     until: Option<f64>,
     energy_limit: f64,
-    pub(crate) threads: Option<NonZeroUsize>,
-    /// `None` for the fastest.
-    pub(crate) simd: Option<SimdLevel>,
+    pub(crate) hardware: Hardware,
     pub(crate) output: Output,
 }
 
@@ -53,41 +81,52 @@ impl Plan {
     }
 
     /// The same, where the [`Setup`] of this `scenario` is already made.
-    pub fn with_setup(scenario: &Scenario, mut setup: Setup) -> Result<Self, InputError> {
-        let settings = &scenario.settings;
-        physics::check_collisions(scenario, &setup)?;
-        let dynamics = physics::dynamics(scenario, &setup)?;
-        let method = physics::method(settings, &setup, &dynamics)?;
-        setup.notes.extend(physics::step_warning(&method, &setup, &dynamics));
+    pub fn with_setup(scenario: &Scenario, setup: Setup) -> Result<Self, InputError> {
+        let mut plan = Self::draft(scenario, setup)?;
+        plan.check_motion(scenario)?;
+        if let (Some(entry), Some(until)) = (scenario.settings.get(keys::UNTIL), plan.until) {
+            check_span(until - plan.start, &plan.method).map_err(|error| error.at(entry.origin.place()))?;
+        }
+        let span = plan.until.map_or(0.0, |until| until - plan.start);
+        plan.output.select(&scenario.settings, plan.setup.bodies(), plan.setup.groups(), span)?;
+        Ok(plan)
+    }
 
-        let time = |key| settings.read(key, |entry| setup.measures.number(entry, Dimension::TIME));
-        let share = |key| settings.read(key, |entry| setup.measures.positive(entry, Dimension::NUMBER));
+    /// Reads each setting, without asking whether they suit one another or the bodies, which may be yet to come.
+    pub(crate) fn draft(scenario: &Scenario, setup: Setup) -> Result<Self, InputError> {
+        let (settings, measures) = (&scenario.settings, &setup.measures);
+        let dynamics = physics::dynamics(settings, &setup)?;
+        let method = physics::method(settings, measures)?;
+        let time = |key| settings.read(key, |entry| measures.number(entry, Dimension::TIME));
+        let share = |key| settings.read(key, |entry| measures.positive(entry, Dimension::NUMBER));
         let (start, until) = (time(keys::START)?.unwrap_or(0.0), time(keys::UNTIL)?);
         let span = until.map_or(0.0, |until| until - start);
-        if let Some(entry) = settings.get(keys::UNTIL) {
-            check_span(span, &method).map_err(|error| error.at(entry.origin.place()))?;
-        }
-
-        settings.read(keys::DEVICE, |entry| entry.choice(&["cpu"], |name| name))?;
-        let levels: Vec<_> = [None].into_iter().chain(SimdLevel::available().into_iter().map(Some)).collect();
-        let simd =
-            settings.read(keys::SIMD, |entry| entry.choice(&levels, |level| level.map_or("auto", SimdLevel::name)))?;
-        let threads = settings.read(keys::THREADS, |entry| entry.count(1..=MOST_THREADS))?;
+        physics::check_collision_outcome(settings)?;
         Ok(Self {
             name: scenario.name().to_owned(),
             title: settings.read(keys::TITLE, Entry::text)?.unwrap_or(scenario.name()).to_owned(),
             seed: settings.read(keys::SEED, |entry| entry.count(0..=i64::MAX as u64))?.unwrap_or(0),
             accuracy: share(keys::ACCURACY)?.unwrap_or(1e-3),
             energy_limit: share(keys::ENERGY_LIMIT)?.unwrap_or_else(|| physics::energy_limit(&method)),
-            threads: threads.and_then(|threads| NonZeroUsize::new(threads as usize)),
-            simd: simd.flatten(),
-            output: Output::new(settings, &setup, &method, span)?,
+            hardware: Hardware::new(settings)?,
+            output: Output::new(settings, measures, setup.bodies().len(), &method, span)?,
             setup,
             dynamics,
             method,
             start,
             until,
         })
+    }
+
+    /// Refuses a draft whose methods cannot move its bodies.
+    pub(crate) fn check_motion(&mut self, scenario: &Scenario) -> Result<(), InputError> {
+        let (setup, dynamics) = (&self.setup, &self.dynamics);
+        physics::check_radii(scenario, setup)?;
+        physics::check_kernel(&scenario.settings)?;
+        check_apart(setup.bodies(), dynamics, |index| setup.place(scenario, index))?;
+        physics::check_method(&self.method, &scenario.settings, setup, dynamics)?;
+        self.setup.notes.extend(physics::step_warning(&self.method, &self.setup, &self.dynamics));
+        Ok(())
     }
 
     /// Adds to what the user should know.

@@ -1,4 +1,4 @@
-//! Placing bodies by their orbital elements.
+//! Placing bodies by their orbital elements, and finding the elements of placed ones.
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
@@ -6,14 +6,38 @@ use std::f64::consts::TAU;
 use pavane_core::orbit::{self, Elements};
 use pavane_core::text::{self, brief};
 use pavane_core::units::Dimension;
-use pavane_core::{Bodies, vector};
-use pavane_formats::InputError;
+use pavane_core::{Bodies, Body, vector};
+use pavane_formats::{Fault, InputError};
 
 use super::measures::Measures;
 use crate::scenario::{Entry, Section, keys};
 
+/// A body's osculating orbit.
+#[derive(Clone, Copy, Debug)]
+pub struct Orbit {
+    /// The index of the body that it is around, or of the heaviest if it is around several.
+    pub host: usize,
+    /// The elements.
+    pub elements: Elements,
+    /// If the orbit is closed.
+    pub period: Option<f64>,
+}
+
+impl Orbit {
+    /// The orbit of the body at `index` about the centre of mass of `members`, unless it falls straight or nothing pulls.
+    pub(crate) fn of(bodies: &Bodies, index: usize, members: &[usize], gravitational_constant: f64) -> Option<Self> {
+        let (masses, centre) = (bodies.masses(), bodies.barycentre(members.iter().copied()));
+        let host = members.iter().copied().rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
+        let strength = strength(bodies, masses[index], members, gravitational_constant);
+        let position = vector::sub(bodies.positions()[index], centre.position);
+        let elements =
+            Elements::from_state(position, vector::sub(bodies.velocities()[index], centre.velocity), strength)?;
+        Some(Self { host, elements, period: elements.period(strength) })
+    }
+}
+
 /// An entry of the section's `orbit`, if it has one.
-pub(super) fn orbit_entry(section: &Section) -> Option<&Entry> {
+pub(crate) fn orbit_entry(section: &Section) -> Option<&Entry> {
     section.entries.iter().find(|entry| entry.key.table() == keys::AROUND.table())
 }
 
@@ -35,13 +59,8 @@ pub(super) fn place(
                 later.push((index, members));
                 continue;
             }
-            let section = &sections[index];
-            let centre = bodies.barycentre(members.iter().copied());
-            let strength = strength(bodies, index, &members, gravitational_constant);
-            let (position, velocity) = relative_state(section, measures, strength)?;
-            let (positions, velocities) = bodies.motion_mut();
-            positions[index] = vector::add(centre.position, position);
-            velocities[index] = vector::add(centre.velocity, velocity);
+            let body = launch(bodies.get(index), &sections[index], bodies, &members, measures, gravitational_constant)?;
+            bodies.replace(index, body);
             placed[index] = true;
         }
         if later.len() == before {
@@ -56,11 +75,30 @@ pub(super) fn place(
     Ok(())
 }
 
-/// G (M + m) for the body at `index` about `members`; G M if they are pinned, since they then do not recoil.
-pub(super) fn strength(bodies: &Bodies, index: usize, members: &[usize], gravitational_constant: f64) -> f64 {
+/// Sets `body` on the orbit in its `section`, about these `members` of `bodies`.
+pub(crate) fn launch(
+    body: Body,
+    section: &Section,
+    bodies: &Bodies,
+    members: &[usize],
+    measures: &Measures,
+    gravitational_constant: f64,
+) -> Result<Body, InputError> {
+    let centre = bodies.barycentre(members.iter().copied());
+    let (position, velocity) =
+        relative_state(section, measures, strength(bodies, body.mass, members, gravitational_constant))?;
+    Ok(Body {
+        position: vector::add(centre.position, position),
+        velocity: vector::add(centre.velocity, velocity),
+        ..body
+    })
+}
+
+/// G (M + m) for a body of this `mass` about `members`; G M if they are pinned, since they then do not recoil.
+fn strength(bodies: &Bodies, mass: f64, members: &[usize], gravitational_constant: f64) -> f64 {
     let recoils = members.iter().any(|&member| !bodies.pinned()[member]);
     let central: f64 = members.iter().map(|&member| bodies.masses()[member]).sum();
-    gravitational_constant * (central + if recoils { bodies.masses()[index] } else { 0.0 })
+    gravitational_constant * (central + if recoils { mass } else { 0.0 })
 }
 
 fn refuse(section: &Section, cause: impl std::fmt::Display) -> InputError {
@@ -77,7 +115,7 @@ fn centres(bodies: &Bodies, sections: &[Section]) -> Result<Vec<(usize, Vec<usiz
     let find = |item: &Entry| match by_name.get(item.text()?).map(Vec::as_slice) {
         Some(&[member]) => Ok(member),
         Some(_) => Err(item.refuse(format_args!("several bodies are called `{}`", item.text()?)).remedy("rename one")),
-        None => Err(no_such_name(item, (0..bodies.len()).map(|index| bodies.name(index)))),
+        None => Err(no_such_name(item.text()?, bodies.names().map(|(_, name)| name)).at(item.origin.place())),
     };
     let centre = |index: usize| {
         let around = sections[index].get(keys::AROUND).ok_or_else(|| {
@@ -100,16 +138,16 @@ fn centres(bodies: &Bodies, sections: &[Section]) -> Result<Vec<(usize, Vec<usiz
     orbiting.iter().copied().map(centre).collect()
 }
 
-/// The refusal of an `item` that is none of `names`.
-pub(super) fn no_such_name<'a>(item: &Entry, names: impl Iterator<Item = &'a str> + Clone) -> InputError {
-    let (typed, names) = (item.text().unwrap_or_default(), names.filter(|name| !name.is_empty()));
+/// The refusal of a name that was `typed`, and is none of `names`.
+pub(crate) fn no_such_name<'a>(typed: &str, names: impl Iterator<Item = &'a str> + Clone) -> InputError {
+    let names = names.filter(|name| !name.is_empty());
     let remedy = match (text::nearest(typed, names.clone()), names.clone().count()) {
         (Some(near), _) => format!("did you mean `{near}`?"),
         (None, 0) => "no body has a name yet".to_owned(),
         (None, 1..=8) => format!("the names are {}", text::list(names, "and")),
         (None, _) => format!("the names include {}", text::list(names.take(5), "and")),
     };
-    item.refuse(format_args!("nothing is called `{typed}`")).remedy(remedy)
+    InputError::new(format_args!("nothing is called `{typed}`")).because(Fault::UnknownBody).remedy(remedy)
 }
 
 fn relative_state(section: &Section, measures: &Measures, strength: f64) -> Result<([f64; 3], [f64; 3]), InputError> {

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use pavane_core::integrate::{Method, Stepping};
 use pavane_core::units::{Dimension, Units};
+use pavane_core::{Bodies, BodyId};
 use pavane_formats::InputError;
 use pavane_picture::Format;
 use serde::{Deserialize, Serialize};
 
 use super::measures::Measures;
 use super::orbits::no_such_name;
-use super::setup::Setup;
+use super::setup::Group;
 use crate::scenario::{Entry, Section, keys};
 
 /// A trajectory with more rows than this, about a terabyte, is taken for a mistake.
@@ -60,35 +61,52 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// The output of a run that lasts `span`.
-    pub(super) fn new(settings: &Section, setup: &Setup, method: &Method, span: f64) -> Result<Self, InputError> {
+    /// The output of a run of so many `bodies` that lasts `span`. It keeps them all, until [`select`](Self::select).
+    pub fn new(
+        settings: &Section,
+        measures: &Measures,
+        bodies: usize,
+        method: &Method,
+        span: f64,
+    ) -> Result<Self, InputError> {
         settings.read(keys::FORMAT, |entry| entry.choice(&["csv"], |name| name))?;
-        let (only, kept) = settings.read(keys::ONLY, |entry| selection(entry, setup))?.unzip();
         let given = settings.one_of(&[keys::FRAMES, keys::EVERY])?;
         let cadence = match given {
             Some(entry) if entry.key == keys::FRAMES => Cadence::Frames(entry.count(1..=MOST_ROWS)?),
-            Some(entry) => Cadence::Every(setup.measures.positive(entry, Dimension::TIME)?),
-            None => Cadence::Frames(default_frames(setup.bodies().len(), method, span)),
+            Some(entry) => Cadence::Every(measures.positive(entry, Dimension::TIME)?),
+            None => Cadence::Frames(default_frames(bodies, method, span)),
         };
         let picture = settings.read(keys::PICTURE, |entry| entry.choice(PICTURES, picture_name))?;
-        let seconds =
-            settings.read(keys::CHECKPOINT_EVERY, |entry| Measures::of(Units::si()).size(entry, Dimension::TIME))?;
-        let output = Self {
+        let seconds = settings
+            .read(keys::CHECKPOINT_EVERY, |entry| Measures::of(Some(Units::si())).size(entry, Dimension::TIME))?;
+        Ok(Self {
             cadence,
             automatic: given.is_none(),
-            only: only.unwrap_or_default(),
-            kept,
+            only: Vec::new(),
+            kept: None,
             picture: picture.unwrap_or(Some(Format::Svg)),
             checkpoint_every: Duration::from_secs_f64(seconds.unwrap_or(60.0).min(1e9)),
-        };
-        let place = given.map_or(&settings.origin, |entry| &entry.origin);
-        output.check_size(cadence.intervals(span), setup).map_err(|error| error.at(place.place()))?;
-        Ok(output)
+        })
     }
 
-    /// Refuses a trajectory of `intervals` that no disk would hold.
-    pub fn check_size(&self, intervals: f64, setup: &Setup) -> Result<(), InputError> {
-        let rows = intervals * self.kept.as_ref().map_or(setup.bodies().len(), Vec::len) as f64;
+    /// Picks the bodies whose trajectory is kept, in a run that lasts `span`.
+    pub fn select(
+        &mut self,
+        settings: &Section,
+        bodies: &Bodies,
+        groups: &[Group],
+        span: f64,
+    ) -> Result<(), InputError> {
+        if let Some((only, kept)) = settings.read(keys::ONLY, |entry| selection(entry, bodies, groups))? {
+            (self.only, self.kept) = (only, Some(kept));
+        }
+        let place = settings.one_of(&[keys::FRAMES, keys::EVERY])?.map_or(&settings.origin, |entry| &entry.origin);
+        self.check_size(self.cadence.intervals(span), bodies.len()).map_err(|error| error.at(place.place()))
+    }
+
+    /// Refuses a trajectory of `intervals`, among so many `bodies`, that no disk would hold.
+    pub fn check_size(&self, intervals: f64, bodies: usize) -> Result<(), InputError> {
+        let rows = intervals * self.kept.as_ref().map_or(bodies, Vec::len) as f64;
         if rows <= MOST_ROWS as f64 {
             return Ok(());
         }
@@ -115,19 +133,18 @@ fn default_frames(bodies: usize, method: &Method, span: f64) -> u64 {
 }
 
 /// The names in `entry`, and the indices of the bodies that they pick.
-fn selection(entry: &Entry, setup: &Setup) -> Result<(Vec<String>, Vec<usize>), InputError> {
-    let (bodies, groups) = (setup.bodies(), setup.groups());
-    let names =
-        || (0..bodies.len()).map(|index| bodies.name(index)).chain(groups.iter().map(|group| group.name.as_str()));
+fn selection(entry: &Entry, bodies: &Bodies, groups: &[Group]) -> Result<(Vec<String>, Vec<usize>), InputError> {
+    let names = || bodies.names().map(|(_, name)| name).chain(groups.iter().map(|group| group.name.as_str()));
     // A name may hold a comma.
     let whole = entry.text().is_ok_and(|text| names().any(|name| name == text));
     let (mut only, mut kept) = (Vec::new(), Vec::new());
     for item in if whole { vec![entry.clone()] } else { entry.items() } {
         let (name, before) = (item.text()?, kept.len());
-        kept.extend((0..bodies.len()).filter(|&index| !name.is_empty() && bodies.name(index) == name));
+        kept.extend(bodies.names().filter(|&(_, other)| other == name).filter_map(|(id, _)| bodies.index_of(id)));
         kept.extend(groups.iter().filter(|group| group.name == name).flat_map(|group| group.members.clone()));
         if kept.len() == before {
-            kept.push(name.parse().ok().filter(|&id| id < bodies.len()).ok_or_else(|| no_such_name(&item, names()))?);
+            let by_id = name.parse().ok().and_then(|id| bodies.index_of(BodyId(id)));
+            kept.push(by_id.ok_or_else(|| no_such_name(name, names()).at(item.origin.place()))?);
         }
         only.push(name.to_owned());
     }

@@ -1,20 +1,21 @@
 //! The forces and the integrator of a scenario, and whether they can work together.
 
-use pavane_core::analysis;
 use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Softening};
 use pavane_core::integrate::{Conflict, IntegratorKind, Method, Precision, Profile, Stepping};
 use pavane_core::text::{self, rounded};
 use pavane_core::units::Dimension;
-use pavane_formats::InputError;
+use pavane_core::{Bodies, analysis};
+use pavane_formats::{InputError, Place};
 
-use super::setup::{LARGEST_COORDINATE, Setup};
+use super::bodies::LARGEST_COORDINATE;
+use super::measures::Measures;
+use super::setup::Setup;
 use crate::scenario::{Entry, Scenario, Section, keys};
 
 /// A first look at the step is worth its time up to this many pairs.
 const PAIRS_WORTH_A_LOOK: usize = 100_000;
 
-pub(super) fn dynamics(scenario: &Scenario, setup: &Setup) -> Result<Dynamics, InputError> {
-    let settings = &scenario.settings;
+pub(super) fn dynamics(settings: &Section, setup: &Setup) -> Result<Dynamics, InputError> {
     let methods: Vec<_> = [None].into_iter().chain(GravityMethod::ALL.iter().copied().map(Some)).collect();
     let named = settings
         .read(keys::GRAVITY, |entry| entry.choice(&methods, |method| method.map_or("auto", GravityMethod::name)))?;
@@ -23,20 +24,8 @@ pub(super) fn dynamics(scenario: &Scenario, setup: &Setup) -> Result<Dynamics, I
         length if length == 0.0 || (1.0 / LARGEST_COORDINATE..LARGEST_COORDINATE).contains(&length) => Ok(length),
         _ => Err(entry.mismatch(format_args!("0, or between {:e} and {LARGEST_COORDINATE:e}", 1e-75))),
     })?;
-    if let (Some(entry), None) = (settings.get(keys::KERNEL), length) {
-        let error = entry.refuse("a kernel is the shape of a softening, and there is none");
-        return Err(error.remedy(format_args!("give a length with --softening, or {}", keys::KERNEL.removal())));
-    }
     let softening =
         length.filter(|&length| length > 0.0).map(|length| Softening { kernel: kernel.unwrap_or_default(), length });
-
-    let bodies = setup.bodies();
-    if let Some([first, second]) = softening.is_none().then(|| analysis::coincident_pair(bodies)).flatten() {
-        let cause = format_args!("{} and {} start at the same point", bodies.label(first), bodies.label(second));
-        return Err(InputError::new(cause)
-            .at(setup.place(scenario, second))
-            .remedy("the pull between them is infinite: give one another position or an orbit, or set a --softening"));
-    }
     Ok(Dynamics {
         gravitational_constant: setup.gravitational_constant(),
         gravity: named.flatten().unwrap_or_default(),
@@ -44,39 +33,59 @@ pub(super) fn dynamics(scenario: &Scenario, setup: &Setup) -> Result<Dynamics, I
     })
 }
 
-/// Refuses bodies with radii unless the user accepts that they will not collide.
-pub(super) fn check_collisions(scenario: &Scenario, setup: &Setup) -> Result<(), InputError> {
-    let remedy =
-        "to let bodies pass through one another as points, use --collisions ignore (collisions.outcome = \"ignore\")";
-    match (scenario.settings.get(keys::COLLISIONS), setup.bodies().radii().iter().position(|&radius| radius > 0.0)) {
-        (Some(entry), _) => entry
-            .choice(&["ignore"], |name| name)
-            .map(drop)
-            .map_err(|error| error.remedy("this version of Pavane does not detect collisions").remedy(remedy)),
-        (None, Some(index)) => {
-            let cause = format_args!(
-                "{} has a radius, but this version of Pavane does not detect collisions",
-                setup.bodies().label(index)
-            );
-            Err(InputError::new(cause).at(setup.place(scenario, index)).remedy(remedy))
-        }
-        (None, None) => Ok(()),
-    }
+pub(super) fn check_kernel(settings: &Section) -> Result<(), InputError> {
+    let (Some(entry), None) = (settings.get(keys::KERNEL), settings.get(keys::SOFTENING)) else { return Ok(()) };
+    let error = entry.refuse("a kernel is the shape of a softening, and there is none");
+    Err(error.remedy(format_args!("give a length with --softening, or {}", keys::KERNEL.removal())))
 }
 
-pub(super) fn method(settings: &Section, setup: &Setup, dynamics: &Dynamics) -> Result<Method, InputError> {
+/// Refuses point masses on one spot. `place` says where the body at an index was typed.
+pub(crate) fn check_apart(
+    bodies: &Bodies,
+    dynamics: &Dynamics,
+    place: impl Fn(usize) -> Option<Place>,
+) -> Result<(), InputError> {
+    let Some([first, second]) = dynamics.softening.is_none().then(|| analysis::coincident_pair(bodies)).flatten()
+    else {
+        return Ok(());
+    };
+    let cause = format_args!("{} and {} start at the same point", bodies.label(first), bodies.label(second));
+    Err(InputError::new(cause)
+        .at(place(second))
+        .remedy("the pull between them is infinite: give one another position or an orbit, or set a --softening"))
+}
+
+const AS_POINTS: &str =
+    "to let bodies pass through one another as points, use --collisions ignore (collisions.outcome = \"ignore\")";
+
+pub(super) fn check_collision_outcome(settings: &Section) -> Result<(), InputError> {
+    let outcome = settings.read(keys::COLLISIONS, |entry| entry.choice(&["ignore"], |name| name));
+    outcome
+        .map(drop)
+        .map_err(|error| error.remedy("this version of Pavane does not detect collisions").remedy(AS_POINTS))
+}
+
+/// Refuses bodies with radii unless the user accepts that they will not collide.
+pub(super) fn check_radii(scenario: &Scenario, setup: &Setup) -> Result<(), InputError> {
+    let sized = setup.bodies().radii().iter().position(|&radius| radius > 0.0);
+    let (None, Some(index)) = (scenario.settings.get(keys::COLLISIONS), sized) else { return Ok(()) };
+    let body = setup.bodies().label(index);
+    let cause = format_args!("{body} has a radius, but this version of Pavane does not detect collisions");
+    Err(InputError::new(cause).at(setup.place(scenario, index)).remedy(AS_POINTS))
+}
+
+pub(super) fn method(settings: &Section, measures: &Measures) -> Result<Method, InputError> {
     let integrator =
         settings.read(keys::INTEGRATOR, |entry| entry.choice(IntegratorKind::ALL, IntegratorKind::name))?;
     let step = settings.read(keys::DT, |entry| {
         let backward =
             |error: InputError| error.remedy("`dt` is a length of time; to run backward, put `until` before `start`");
-        let step = setup.measures.number(entry, Dimension::TIME)?;
+        let step = measures.number(entry, Dimension::TIME)?;
         if step > 0.0 { Ok(step) } else { Err(backward(entry.mismatch("above zero"))) }
     })?;
     let tolerance = settings.read(keys::TOLERANCE, |entry| {
         let range = Stepping::TOLERANCES;
-        let tolerance =
-            Some(setup.measures.number(entry, Dimension::NUMBER)?).filter(|tolerance| range.contains(tolerance));
+        let tolerance = Some(measures.number(entry, Dimension::NUMBER)?).filter(|tolerance| range.contains(tolerance));
         tolerance.ok_or_else(|| entry.mismatch(format_args!("between {:e} and {:e}", range.start(), range.end())))
     })?;
     let stepping = match (step, tolerance) {
@@ -92,10 +101,17 @@ pub(super) fn method(settings: &Section, setup: &Setup, dynamics: &Dynamics) -> 
     if let Some(precision) = settings.read(keys::PRECISION, |entry| entry.choice(Precision::ALL, Precision::name))? {
         method.precision = precision;
     }
-    match method.check(dynamics.gravity.offers()) {
-        Ok(()) => Ok(method),
-        Err(conflict) => Err(explain(conflict, method.integrator, settings, setup, dynamics)),
-    }
+    Ok(method)
+}
+
+pub(super) fn check_method(
+    method: &Method,
+    settings: &Section,
+    setup: &Setup,
+    dynamics: &Dynamics,
+) -> Result<(), InputError> {
+    let explain = |conflict| explain(conflict, method.integrator, settings, setup, dynamics);
+    method.check(dynamics.gravity.offers()).map_err(explain)
 }
 
 /// Turns a conflict into a refusal that names something that would work.

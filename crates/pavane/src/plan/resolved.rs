@@ -2,7 +2,6 @@
 
 use pavane_core::integrate::Stepping;
 use pavane_core::machine::SimdLevel;
-use pavane_core::units::Dimension;
 use toml_writer::ToTomlValue;
 
 use super::{Cadence, Plan, picture_name};
@@ -51,8 +50,7 @@ impl Plan {
         out.put(keys::TITLE, &self.title);
         out.put(keys::SEED, self.seed);
         if let Some(units) = self.setup.units() {
-            let [length, time, mass] =
-                [Dimension::LENGTH, Dimension::TIME, Dimension::MASS].map(|base| units.symbol(base).to_toml_value());
+            let [length, time, mass] = units.names().map(|name| name.to_toml_value());
             out.raw(keys::UNITS, &format!("{{ length = {length}, time = {time}, mass = {mass} }}"));
         }
         out.number(keys::G, self.dynamics.gravitational_constant);
@@ -79,6 +77,9 @@ impl Plan {
             out.begin("group");
             out.put(keys::GROUP_NAME, &group.name);
             out.put(keys::FILE, group_file(number));
+            if bodies.ids()[group.members.end - 1].0 != group.members.end as u64 - 1 {
+                out.put(keys::KEEP_IDS, true);
+            }
         }
     }
 
@@ -101,11 +102,11 @@ impl Plan {
         }
         out.put(keys::PRECISION, self.method.precision.name());
         out.number(keys::ENERGY_LIMIT, self.energy_limit);
-        if let Some(threads) = self.threads {
+        if let Some(threads) = self.hardware.threads {
             out.put(keys::THREADS, threads.get() as u64);
         }
         out.put(keys::DEVICE, "cpu");
-        out.put(keys::SIMD, self.simd.map_or("auto", SimdLevel::name));
+        out.put(keys::SIMD, self.hardware.simd.map_or("auto", SimdLevel::name));
 
         out.put(keys::GRAVITY, self.dynamics.gravity.name());
         out.number(keys::ACCURACY, self.accuracy);

@@ -1,67 +1,71 @@
 //! The starting bodies of a scenario, in the units of the run.
 
-use std::collections::HashSet;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use pavane_core::orbit::Elements;
 use pavane_core::units::{Dimension, Units};
-use pavane_core::{Bodies, Body, analysis, vector};
+use pavane_core::{Bodies, BodyId, analysis};
 use pavane_formats::table::{self, ReadOptions, Table};
 use pavane_formats::{InputError, Place};
 
+use super::bodies;
 use super::measures::Measures;
-use super::orbits;
+use super::orbits::{self, Orbit};
 use crate::RunFolder;
-use crate::scenario::{self, Entry, Scenario, Section, keys};
+use crate::scenario::{self, Entry, Past, Scenario, Section, keys};
 
-/// The fourth power of a distance must be finite, and the square of a speed.
-pub(super) const LARGEST_COORDINATE: f64 = 1e75;
+/// More bodies than this are stored as a table, not listed in a scenario.
+const MOST_LISTED: usize = 1000;
 
-/// The bodies that came from one table.
+/// Bodies that came together, as from one table.
 #[derive(Clone, Debug)]
 pub struct Group {
     /// As given, or the name of the file.
     pub name: String,
-    /// Their indices at the start, which are also their ids.
+    /// Their indices at the start.
     pub members: Range<usize>,
-    file: PathBuf,
-    lines: Vec<usize>,
+    /// The table, and the line of each member in it.
+    source: Option<(PathBuf, Vec<usize>)>,
 }
 
-/// A body's present orbit about the one that holds it most firmly.
-#[derive(Clone, Copy, Debug)]
-pub struct Orbit {
-    /// The index of that body.
-    pub host: usize,
-    /// The osculating elements.
-    pub elements: Elements,
-    /// If the orbit is closed.
-    pub period: Option<f64>,
+impl Group {
+    pub(crate) fn new(name: String, members: Range<usize>) -> Self {
+        Self { name, members, source: None }
+    }
+
+    fn file(&self) -> Option<&PathBuf> {
+        self.source.as_ref().map(|(file, _)| file)
+    }
 }
 
 /// The half of a [`Plan`](crate::Plan) that says what there is: units and bodies, without how to move them.
 #[derive(Clone, Debug)]
 pub struct Setup {
-    pub(super) measures: Measures,
+    pub(crate) measures: Measures,
     gravitational_constant: f64,
     bodies: Bodies,
     groups: Vec<Group>,
     /// Every file that was read.
     pub(crate) inputs: Vec<PathBuf>,
-    pub(super) notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl Setup {
     /// Reads the units and the bodies of `scenario`.
     pub fn new(scenario: &Scenario) -> Result<Self, InputError> {
+        Self::read(scenario, false)
+    }
+
+    /// The same, where the bodies may be yet to come.
+    pub(crate) fn read(scenario: &Scenario, may_be_empty: bool) -> Result<Self, InputError> {
         let mut measures = Measures::new(scenario)?;
+        let saved = if let Some(Past::Saved(saved)) = &scenario.past { Some(saved) } else { None };
         let mut tables = Vec::new();
         for section in &scenario.groups {
             let (file, table) = read_table(section, &measures)?;
             if let Some(units) = &table.units {
                 // A table lends its units to the run only if no bare number could be taken for one of them unawares.
-                if !scenario.bodies.is_empty() || !tables.is_empty() {
+                if !scenario.bodies.is_empty() || !tables.is_empty() || saved.is_some() {
                     return Err(InputError::new(format_args!(
                         "this table is in {units}, but the other bodies have no units"
                     ))
@@ -73,28 +77,36 @@ impl Setup {
             tables.push((section, file, table));
         }
 
-        let mut bodies = listed_bodies(&scenario.bodies, &measures)?;
-        let (mut groups, mut notes) = (Vec::new(), scenario.notes.clone());
+        let (mut bodies, mut groups) = match saved {
+            Some(saved) => (bodies::converted(saved.run.bodies.clone(), &measures), saved.groups()),
+            None => (bodies::listed(&scenario.bodies, &measures)?, Vec::new()),
+        };
+        let mut notes = scenario.notes.clone();
         for (section, file, table) in tables {
             let name =
                 section.read(keys::GROUP_NAME, Entry::text)?.map_or_else(|| scenario::stem(&file), str::to_owned);
             let members = bodies.len()..bodies.len() + table.bodies.len();
-            if bodies.is_empty() {
+            if let Some(entry) = section.get(keys::KEEP_IDS)
+                && entry.switch()?
+            {
+                extend_under_own_ids(&mut bodies, &table, &file).map_err(|error| error.at(entry.origin.place()))?
+            } else if bodies.is_empty() && saved.is_none() {
                 bodies = table.bodies
             } else {
                 bodies.extend(table.bodies.iter())
             }
             notes.extend(table.notes);
-            groups.push(Group { name, members, file, lines: table.lines });
+            groups.push(Group { name, members, source: Some((file, table.lines)) });
         }
-        if bodies.is_empty() {
+        if bodies.is_empty() && !may_be_empty {
             let error = scenario.settings.origin.refuse("there are no bodies");
             return Err(error.remedy("add a [[body]] with a mass, or a table with --add; `pavane examples` shows how"));
         }
         let gravitational_constant = measures.gravitational_constant(scenario)?;
         if scenario.settings.get(keys::G).is_none() {
-            let stored =
-                groups.iter().filter_map(|group| RunFolder::open(group.file.parent()?.join(".")).ok()?.summary().ok());
+            let stored = groups
+                .iter()
+                .filter_map(|group| RunFolder::open(group.file()?.parent()?.join(".")).ok()?.summary().ok());
             notes.extend(stored.filter_map(|run| {
                 let [length, time, mass] = run.units.as_ref()?;
                 unrecorded_constant(&Units::parse(length, time, mass).ok()?, run.gravitational_constant)
@@ -104,12 +116,19 @@ impl Setup {
         if let Some(entry) = scenario.settings.get(keys::BARYCENTRIC)
             && entry.switch()?
         {
-            centre(&mut bodies, entry)?;
+            let refuse = |error: InputError| error.at(entry.origin.place()).remedy(keys::BARYCENTRIC.removal());
+            bodies::centre(&mut bodies).map_err(refuse)?;
         }
 
-        let inputs = scenario.path.iter().chain(groups.iter().map(|group| &group.file)).cloned().collect();
+        let groups = if saved.is_some() { with_others(&groups, &bodies) } else { groups };
+        let inputs = scenario.path.iter().chain(groups.iter().filter_map(Group::file)).cloned().collect();
         let setup = Self { measures, gravitational_constant, bodies, groups, inputs, notes };
-        setup.check_range(scenario)?;
+        for index in 0..setup.bodies.len() {
+            let bodies = &setup.bodies;
+            let motion = [bodies.positions()[index], bodies.velocities()[index]];
+            bodies::check_numbers(bodies.masses()[index], motion, gravitational_constant, || bodies.label(index))
+                .map_err(|error| error.at(setup.place(scenario, index)))?;
+        }
         Ok(setup)
     }
 
@@ -143,41 +162,48 @@ impl Setup {
         unrecorded_constant(self.units()?, self.gravitational_constant)
     }
 
-    /// The orbit of the body at `index`, unless it is the heaviest or falls straight.
+    /// The orbit of the body at `index` about the one that holds it most firmly, unless it is the heaviest or falls
+    /// straight.
     pub fn orbit(&self, index: usize) -> Option<Orbit> {
-        let host = analysis::host(&self.bodies, index)?;
-        let strength = orbits::strength(&self.bodies, index, &[host], self.gravitational_constant);
-        let relative = |column: &[[f64; 3]]| vector::sub(column[index], column[host]);
-        let elements =
-            Elements::from_state(relative(self.bodies.positions()), relative(self.bodies.velocities()), strength)?;
-        Some(Orbit { host, elements, period: elements.period(strength) })
+        Orbit::of(&self.bodies, index, &[analysis::host(&self.bodies, index)?], self.gravitational_constant)
     }
 
     /// Where the body at `index` was typed.
-    pub(super) fn place(&self, scenario: &Scenario, index: usize) -> Place {
+    pub(super) fn place(&self, scenario: &Scenario, index: usize) -> Option<Place> {
         match self.groups.iter().find(|group| group.members.contains(&index)) {
-            Some(group) => Place::line(group.file.display(), group.lines[index - group.members.start]),
-            None => scenario.bodies[index].origin.place(),
+            Some(Group { source, members, .. }) => {
+                source.as_ref().map(|(file, lines)| Place::line(file.display(), lines[index - members.start]))
+            }
+            None => scenario.bodies.get(index)?.origin.place(),
         }
     }
 
-    fn check_range(&self, scenario: &Scenario) -> Result<(), InputError> {
-        let bodies = &self.bodies;
-        let in_range = |index: usize| {
-            let (mass, mut motion) =
-                (bodies.masses()[index], bodies.positions()[index].iter().chain(&bodies.velocities()[index]));
-            (mass == 0.0 || (self.gravitational_constant * mass).is_normal())
-                && motion.all(|x| x.abs() <= LARGEST_COORDINATE)
-        };
-        (0..bodies.len()).find(|&index| !in_range(index)).map_or(Ok(()), |index| {
-            Err(InputError::new(format_args!(
-                "the numbers of {} are too large or too small to compute with",
-                bodies.label(index)
-            ))
-            .at(self.place(scenario, index))
-            .remedy(format_args!("choose units in which positions and velocities stay below {LARGEST_COORDINATE:e}")))
-        })
+    /// Parts with the bodies, the groups and the notes, and keeps what later ones are read by.
+    pub(crate) fn hand_over(&mut self) -> (Bodies, Vec<Group>, Vec<String>) {
+        self.measures = Measures::of(self.measures.units.take());
+        let groups = std::mem::take(&mut self.groups).into_iter().map(|group| Group::new(group.name, group.members));
+        (std::mem::take(&mut self.bodies), groups.collect(), std::mem::take(&mut self.notes))
     }
+
+    /// The same units with other `bodies`, some of which belong to `groups`.
+    pub(crate) fn holding(&self, bodies: Bodies, groups: &[Group]) -> Self {
+        Self { groups: with_others(groups, &bodies), bodies, ..self.clone() }
+    }
+}
+
+/// `groups`, and one for each stretch of `bodies` that lies in none. A stored scenario can list only a few bodies,
+/// before the first group and with no gap in their ids, so the rest must be in tables.
+fn with_others(groups: &[Group], bodies: &Bodies) -> Vec<Group> {
+    let can_be_listed = |count: usize| count <= MOST_LISTED && bodies.ids()[count - 1] == BodyId(count as u64 - 1);
+    let (mut all, mut next, count) = (Vec::new(), 0, bodies.len());
+    for group in groups.iter().cloned().chain([Group::new(String::new(), count..count)]) {
+        if group.members.start > next && !(next == 0 && can_be_listed(group.members.start)) {
+            all.push(Group::new("others".to_owned(), next..group.members.start));
+        }
+        next = group.members.end;
+        all.extend(Some(group).filter(|group| !group.members.is_empty()));
+    }
+    all
 }
 
 /// A table's headings give its units, and so G, which is wrong if its bodies had another.
@@ -202,55 +228,13 @@ fn read_table(section: &Section, measures: &Measures) -> Result<(PathBuf, Table)
     Ok((file, table))
 }
 
-fn listed_bodies(sections: &[Section], measures: &Measures) -> Result<Bodies, InputError> {
-    let (mut bodies, mut names) = (Bodies::default(), HashSet::new());
-    for section in sections {
-        let name = section.read(keys::NAME, Entry::text)?.unwrap_or_default();
-        if let Some(entry) = section.get(keys::NAME).filter(|_| !name.is_empty() && !names.insert(name)) {
-            return Err(entry.refuse(format_args!("two bodies are called `{name}`")).remedy("rename one"));
-        }
-        let label = if name.is_empty() { format!("body {}", bodies.len()) } else { name.to_owned() };
-        let body = listed_body(section, measures).map_err(|error| error.about(&label))?;
-        bodies.push(Body { name: name.to_owned(), ..body });
-    }
-    Ok(bodies)
-}
-
-fn listed_body(section: &Section, measures: &Measures) -> Result<Body, InputError> {
-    let size = |key, dimension| section.read(key, |entry| measures.size(entry, dimension));
-    let vector = |key, dimension| section.read(key, |entry| measures.vector(entry, dimension));
-    let no_mass = || section.origin.refuse("there is no `mass`").remedy("give one; a test particle has mass = 0");
-    let body = Body {
-        name: String::new(),
-        mass: size(keys::MASS, Dimension::MASS)?.ok_or_else(no_mass)?,
-        radius: size(keys::RADIUS, Dimension::LENGTH)?.unwrap_or_default(),
-        position: vector(keys::POSITION, Dimension::LENGTH)?.unwrap_or_default(),
-        velocity: vector(keys::VELOCITY, Dimension::SPEED)?.unwrap_or_default(),
-        pinned: section.read(keys::PINNED, Entry::switch)?.unwrap_or_default(),
-    };
-    let (orbit, state) = (orbits::orbit_entry(section), section.get(keys::POSITION).or(section.get(keys::VELOCITY)));
-    if let (Some(_), Some(entry)) = (orbit, state) {
-        let cause = format_args!("`orbit` and `{}` are both given", entry.key.name());
-        return Err(entry.refuse(cause).remedy("an orbit sets the position and the velocity: keep one or the other"));
-    }
-    match orbit.or(section.get(keys::VELOCITY).filter(|_| body.velocity != [0.0; 3])) {
-        Some(entry) if body.pinned => {
-            Err(entry.refuse("a pinned body cannot move").remedy("give it only a position, or unpin it"))
-        }
-        _ => Ok(body),
-    }
-}
-
-/// Brings the centre of mass to rest at the origin.
-fn centre(bodies: &mut Bodies, entry: &Entry) -> Result<(), InputError> {
-    if let Some(index) = bodies.pinned().iter().position(|&pinned| pinned) {
-        let cause = format_args!("the centre of mass cannot stay at rest while {} is pinned", bodies.label(index));
-        return Err(entry.refuse(cause).remedy(keys::BARYCENTRIC.removal()));
-    }
-    let centre = bodies.barycentre(0..bodies.len());
-    let (positions, velocities) = bodies.motion_mut();
-    for (position, velocity) in positions.iter_mut().zip(velocities) {
-        (*position, *velocity) = (vector::sub(*position, centre.position), vector::sub(*velocity, centre.velocity));
-    }
-    Ok(())
+fn extend_under_own_ids(bodies: &mut Bodies, table: &Table, file: &Path) -> Result<(), InputError> {
+    let (mut rows, total) = (table.bodies.iter(), bodies.len() + table.bodies.len());
+    table::read_columns(file, &["id"], |id| {
+        let id = Some(id[0]).filter(|id| id.fract() == 0.0 && (0.0..9e15).contains(id));
+        id.zip(rows.next()).and_then(|(id, body)| bodies.push_as(BodyId(id as u64), body));
+    })?;
+    let error =
+        InputError::new("the ids of this table are not whole numbers that rise from those of the bodies before it");
+    if bodies.len() == total { Ok(()) } else { Err(error.remedy(keys::KEEP_IDS.removal())) }
 }

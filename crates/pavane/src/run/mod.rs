@@ -2,18 +2,20 @@
 
 mod advice;
 mod observer;
+mod pace;
 mod schedule;
 
 use pavane_core::Bodies;
 use pavane_core::analysis::{Auditor, Conserved, Drift};
 use pavane_core::gravity::Dynamics;
 use pavane_core::integrate::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Work};
-use pavane_core::machine::{Interrupt, Machine, Workers};
+use pavane_core::machine::{Interrupt, Machine};
 use pavane_core::units::Units;
 use pavane_formats::InputError;
 use serde::{Deserialize, Serialize};
 
 pub use self::observer::{Frame, Observer};
+pub use self::pace::Pace;
 pub use self::schedule::Schedule;
 use crate::Error;
 use crate::plan::{self, Plan};
@@ -24,6 +26,10 @@ const SLICE: u64 = 4_000_000;
 
 /// A generous count of the force evaluations in one step.
 const EVALUATIONS_IN_A_STEP: u64 = 64;
+
+/// An audit that nobody asked for waits for so many evaluations of the forces, unless it costs less than so many pairs.
+const EVALUATIONS_FOR_AN_AUDIT: u64 = 16;
+const CHEAP_AUDIT: u64 = 100;
 
 /// The cost of showing one body in a frame, in pairs.
 const COST_OF_A_ROW: u64 = 200;
@@ -52,6 +58,26 @@ pub(crate) struct State {
     broken: bool,
 }
 
+impl State {
+    /// These `bodies` at the start of `plan`.
+    pub fn new(plan: &Plan, bodies: Bodies) -> Self {
+        Self {
+            dynamics: *plan.dynamics(),
+            method: *plan.method(),
+            bodies,
+            time: plan.start(),
+            start: plan.start(),
+            backward: false,
+            earlier: Work::default(),
+            reference: None,
+            drift: None,
+            worst_energy_error: 0.0,
+            warning: None,
+            broken: false,
+        }
+    }
+}
+
 /// Bodies on their way through time. The same plan gives the same bits, however the way is divided into calls.
 pub struct Run {
     pub(crate) state: State,
@@ -63,48 +89,71 @@ pub struct Run {
     energy_limit: f64,
     /// The cost of one evaluation of the forces, in pairs.
     evaluation_cost: u64,
+    /// The count of evaluations at the last audit.
+    audited: u64,
 }
 
 impl Run {
     /// A run at the start of `plan`.
     pub fn new(plan: &Plan) -> Self {
-        let state = State {
-            dynamics: *plan.dynamics(),
-            method: *plan.method(),
-            bodies: plan.setup().bodies().clone(),
-            time: plan.start(),
-            start: plan.start(),
-            backward: false,
-            earlier: Work::default(),
-            reference: None,
-            drift: None,
-            worst_energy_error: 0.0,
-            warning: None,
-            broken: false,
-        };
-        Self::with_state(plan, state)
+        let state = State::new(plan, plan.setup().bodies().clone());
+        Self::with_state(plan, state, plan.hardware.machine(Interrupt::default()))
     }
 
-    fn with_state(plan: &Plan, state: State) -> Self {
-        let workers = Workers::new(plan.threads, Interrupt::default());
-        let machine = Machine { simd: plan.simd.unwrap_or_default(), workers };
-        let sources = state.bodies.masses().iter().filter(|&&mass| mass > 0.0).count() as u64;
+    pub(crate) fn with_state(plan: &Plan, state: State, machine: Machine) -> Self {
         Self {
             integrator: None,
             auditor: Auditor::new(&state.bodies, &state.dynamics, &machine),
             machine,
             units: plan.setup().units().cloned(),
             energy_limit: plan.energy_limit(),
-            evaluation_cost: (sources / 2 + 4) * state.bodies.len() as u64,
+            evaluation_cost: evaluation_cost(&state.bodies),
+            audited: 0,
             state,
         }
     }
 
     /// A run of `plan` that goes on from a stored `state` and its integrator's checkpoint.
     pub(crate) fn restore(plan: &Plan, state: State, checkpoint: Option<Checkpoint>) -> Result<Self, Conflict> {
-        let mut run = Self::with_state(plan, state);
-        run.integrator = checkpoint.map(|saved| run.state.method.resume(&run.problem(), saved)).transpose()?;
-        Ok(run)
+        let mut run = Self::with_state(plan, state, plan.hardware.machine(Interrupt::default()));
+        run.resume(checkpoint).map(|()| run)
+    }
+
+    /// A copy that goes on to the same bits, with an interrupt of its own, once it has [adopted](Self::adopt) a plan.
+    pub(crate) fn twin(&self) -> Self {
+        let machine = Machine { simd: self.machine.simd, workers: Default::default() };
+        let auditor = Auditor::new(&Bodies::default(), &self.state.dynamics, &machine);
+        let (state, units) = (self.state.clone(), self.units.clone());
+        let mut twin = Self { state, integrator: None, auditor, machine, units, ..*self };
+        twin.resume(self.checkpoint()).expect("an integrator takes its own checkpoint");
+        twin
+    }
+
+    fn resume(&mut self, checkpoint: Option<Checkpoint>) -> Result<(), Conflict> {
+        self.integrator = checkpoint.map(|saved| self.state.method.resume(&self.problem(), saved)).transpose()?;
+        Ok(())
+    }
+
+    /// The state, for a change to its bodies or its time. The integrator will start afresh, and errors will count from
+    /// there. The run must [`adopt`](Self::adopt) a plan before it does anything else.
+    pub(crate) fn edit(&mut self) -> &mut State {
+        let earlier = self.work();
+        let state = &mut self.state;
+        (self.integrator, state.earlier, state.start, state.broken) = (None, earlier, state.time, false);
+        (state.reference, state.drift, state.worst_energy_error) = (None, None, 0.0);
+        state
+    }
+
+    /// Goes on under the settings of `plan`: to the same bits, unless its forces or its method are new.
+    pub(crate) fn adopt(&mut self, plan: &Plan) -> Result<(), Conflict> {
+        if (self.state.dynamics, self.state.method) != (*plan.dynamics(), *plan.method()) {
+            let state = self.edit();
+            (state.dynamics, state.method, state.warning) = (*plan.dynamics(), *plan.method(), None);
+        }
+        self.machine = plan.hardware.machine(self.interrupt().clone());
+        self.auditor = Auditor::new(&self.state.bodies, &self.state.dynamics, &self.machine);
+        (self.energy_limit, self.evaluation_cost) = (plan.energy_limit(), evaluation_cost(&self.state.bodies));
+        self.resume(self.checkpoint())
     }
 
     /// The integrator's share of a checkpoint.
@@ -137,6 +186,11 @@ impl Run {
         self.state.warning.as_deref()
     }
 
+    /// Whether even a slice that is one whole step takes well under a second, so that a caller can wait for it.
+    pub fn is_brisk(&self) -> bool {
+        self.evaluation_cost <= SLICE / 8
+    }
+
     /// The means to stop this run from another thread.
     pub fn interrupt(&self) -> &Interrupt {
         self.machine.workers.interrupt()
@@ -144,9 +198,23 @@ impl Run {
 
     /// Moves to the time `until`, forward or backward. Turning round starts the integrator afresh.
     pub fn advance_to(&mut self, until: f64) -> Result<(), Error> {
-        self.head_for(until)?;
-        while !self.approach(until, &mut (), &mut { SLICE })? {
+        while !self.edge_toward(until)? {
             self.heed_interrupt()?;
+        }
+        Ok(())
+    }
+
+    /// Does one slice of [`advance_to`](Self::advance_to), and returns whether that was the last.
+    pub(crate) fn edge_toward(&mut self, until: f64) -> Result<bool, Error> {
+        self.head_for(until)?;
+        self.approach(until, &mut (), &mut { SLICE })
+    }
+
+    /// Measures the errors, so as to warn of them, unless that would add much to the work done since the last time.
+    pub(crate) fn audit_if_due(&mut self) -> Result<(), Error> {
+        let since = self.work().evaluations.saturating_sub(self.audited);
+        if since >= EVALUATIONS_FOR_AN_AUDIT || self.evaluation_cost <= CHEAP_AUDIT {
+            self.audit()?;
         }
         Ok(())
     }
@@ -211,6 +279,7 @@ impl Run {
 
     fn audit(&mut self) -> Result<(Conserved, Drift), Error> {
         let (conserved, drift) = self.glance()?;
+        self.audited = self.work().evaluations;
         let start = self.state.reference.unwrap_or(conserved);
         let (change, allowed) =
             ((conserved.energy() - start.energy()).abs(), self.energy_limit * start.live_energy().abs());
@@ -224,7 +293,7 @@ impl Run {
         Ok((conserved, drift))
     }
 
-    fn heed_interrupt(&self) -> Result<(), Error> {
+    pub(crate) fn heed_interrupt(&self) -> Result<(), Error> {
         if self.interrupt().is_requested() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
@@ -288,4 +357,10 @@ impl Run {
         self.state.broken = true;
         Err(Error::Breakdown(message))
     }
+}
+
+/// The cost of one evaluation of the forces, in pairs.
+fn evaluation_cost(bodies: &Bodies) -> u64 {
+    let sources = bodies.masses().iter().filter(|&&mass| mass > 0.0).count() as u64;
+    (sources / 2 + 4) * bodies.len() as u64
 }

@@ -24,8 +24,10 @@ pub(crate) struct Source {
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
     File(Arc<Source>, Range<usize>),
-    /// A flag or a call, as it should be quoted.
+    /// A flag or the name of an input, as it should be quoted.
     Flag(Arc<str>),
+    /// An argument of a call, whose place the caller knows.
+    Call,
 }
 
 impl Origin {
@@ -33,10 +35,11 @@ impl Origin {
         InputError::new(cause).at(self.place())
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> Option<Place> {
         match self {
-            Self::File(source, span) => Place::span(&source.name, &source.text, span.clone()),
-            Self::Flag(flag) => Place::named(flag),
+            Self::File(source, span) => Some(Place::span(&source.name, &source.text, span.clone())),
+            Self::Flag(flag) => Some(Place::named(flag)),
+            Self::Call => None,
         }
     }
 
@@ -46,7 +49,7 @@ impl Origin {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+pub(crate) enum Typed {
     /// Text, or a number or a boolean as it was spelt. The key decides how it is read, so `--frames 10` and
     /// `frames = 10` are one thing.
     Word(String),
@@ -57,42 +60,54 @@ pub(crate) enum Value {
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub key: &'static Key,
-    pub value: Value,
+    pub value: Typed,
     pub origin: Origin,
 }
 
 impl Entry {
+    /// One that reads back to the same bits.
+    pub fn of_number(key: &'static Key, number: f64, origin: Origin) -> Self {
+        Self { key, value: Typed::Word(format!("{number:?}")), origin }
+    }
+
     pub fn refuse(&self, cause: impl fmt::Display) -> InputError {
         self.origin.refuse(cause)
     }
 
     /// The refusal of a value that is not `expected`.
     pub fn mismatch(&self, expected: impl fmt::Display) -> InputError {
-        let found = match &self.value {
-            Value::Word(word) => format!("`{}`", word.chars().take(60).collect::<String>()),
-            Value::List(items) => format!("a list of {}", items.len()),
-        };
-        self.refuse(format_args!("`{}` must be {expected}, not {found}", self.key.name()))
+        let name = self.key.name();
+        match &self.value {
+            Typed::Word(word) => Self::wrong_word(name, expected, word).at(self.origin.place()),
+            Typed::List(items) => {
+                self.refuse(format_args!("`{name}` must be {expected}, not a list of {}", items.len()))
+            }
+        }
+    }
+
+    /// The same for a `word` that is given for `name`, wherever that was.
+    pub fn wrong_word(name: &str, expected: impl fmt::Display, word: &str) -> InputError {
+        InputError::new(format_args!("`{name}` must be {expected}, not `{word:.60}`"))
     }
 
     pub fn text(&self) -> Result<&str, InputError> {
         match &self.value {
-            Value::Word(word) => Ok(word),
-            Value::List(_) => Err(self.mismatch("one value")),
+            Typed::Word(word) => Ok(word),
+            Typed::List(_) => Err(self.mismatch("one value")),
         }
     }
 
     /// The items of a list, or of text with commas between them.
     pub fn items(&self) -> Vec<Self> {
         match &self.value {
-            Value::List(items) => items.clone(),
-            Value::Word(word) => word.split(',').map(|item| self.with(item.trim())).collect(),
+            Typed::List(items) => items.clone(),
+            Typed::Word(word) => word.split(',').map(|item| self.with(item.trim())).collect(),
         }
     }
 
     /// Another value for the same key from the same place.
     pub fn with(&self, word: &str) -> Self {
-        Self { key: self.key, value: Value::Word(word.to_owned()), origin: self.origin.clone() }
+        Self { key: self.key, value: Typed::Word(word.to_owned()), origin: self.origin.clone() }
     }
 
     pub fn switch(&self) -> Result<bool, InputError> {
@@ -126,7 +141,7 @@ impl Entry {
     pub fn path(&self) -> Result<PathBuf, InputError> {
         Ok(match &self.origin {
             Origin::File(source, _) => source.folder.join(self.text()?),
-            Origin::Flag(_) => PathBuf::from(self.text()?),
+            _ => PathBuf::from(self.text()?),
         })
     }
 }

@@ -14,6 +14,26 @@ pub struct Key {
 }
 
 impl Key {
+    /// What a program calls it, if it is a setting: its flag with `_` for `-`, or else the last part of its path.
+    pub fn keyword(&self) -> Option<String> {
+        self.word().map(|word| word.replace('-', "_"))
+    }
+
+    fn word(&self) -> Option<&'static str> {
+        let is_setting = || !self.describes_bodies() && self != VERSION;
+        self.flag.or_else(|| is_setting().then(|| self.name()))
+    }
+
+    /// Whether it can be changed in a run that is under way, since the motion and the stored columns do not depend on it.
+    pub fn is_resumable(&self) -> bool {
+        [UNTIL, FRAMES, EVERY, THREADS, PICTURE, CHECKPOINT_EVERY].contains(&self)
+    }
+
+    /// Whether it belongs to a body or a group.
+    pub(crate) fn describes_bodies(&self) -> bool {
+        self.path.starts_with("body.") || self.path.starts_with("group.")
+    }
+
     /// The last part of its path.
     pub(crate) fn name(&self) -> &'static str {
         self.path.rsplit('.').next().unwrap_or_default()
@@ -71,6 +91,7 @@ keys! {
     FILE = "group.file" or "add", "FILE", "A table of more bodies";
     COLUMNS = "group.columns" or "columns", "NAMES", "The columns of a table with no heading, such as mass,x,y,z,vx,vy,vz";
     GROUP_MASS = "group.mass", "MASS", "The mass of each body, for a table with no mass column";
+    KEEP_IDS = "group.keep_ids", "BOOL", "Take the ids from the id column of a table that Pavane wrote. Default false";
 
     START = "run.start" or "start", "TIME", "The time of the starting state. Default 0";
     UNTIL = "run.until" or "until", "TIME", "When to stop; it may lie before the start";
@@ -106,6 +127,14 @@ pub(crate) const RIVALS: &[&[&Key]] =
 /// The key with this dotted name.
 pub(crate) fn find(path: &str) -> Option<&'static Key> {
     KEYS.iter().copied().find(|key| key.path == path)
+}
+
+/// The key with this [keyword](Key::keyword).
+pub(crate) fn for_keyword(keyword: &str) -> Option<&'static Key> {
+    let letters = |word: &'static str| word.bytes().map(|letter| if letter == b'-' { b'_' } else { letter });
+    KEYS.iter().copied().find(|key| {
+        key.flag.map_or_else(|| key.name() == keyword && key.word().is_some(), |flag| letters(flag).eq(keyword.bytes()))
+    })
 }
 
 /// Whether `path` names a table of keys, such as `run` or `body.orbit`.

@@ -5,16 +5,21 @@ pub(crate) mod keys;
 mod parse;
 mod set;
 mod suggest;
+mod value;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pavane_formats::{InputError, Place};
 
-pub(crate) use self::entry::{Entry, Origin, Section};
-use self::entry::{Source, Value};
+use self::entry::Source;
+pub(crate) use self::entry::{Entry, Origin, Section, Typed};
 pub use self::keys::{KEYS, Key};
+pub(crate) use self::set::path_of;
+pub use self::value::Value;
+use crate::simulation::Saved;
 use crate::{RunFolder, examples};
 
 /// The version of the scenario format that this release writes.
@@ -37,10 +42,21 @@ pub struct Scenario {
     pub(crate) typed_units: Option<Entry>,
     /// What the user should know of how the input was taken.
     pub(crate) notes: Vec<String>,
+    pub(crate) past: Option<Past>,
+}
+
+/// The earlier run whose last state a scenario starts from.
+#[derive(Clone, Debug)]
+pub(crate) enum Past {
+    /// Its bodies are among the groups.
+    Folder(RunFolder),
+    /// Its bodies come before those of the groups.
+    Saved(Arc<Saved<'static>>),
 }
 
 impl Scenario {
-    fn named(name: &str) -> Self {
+    /// A scenario with no bodies and no settings.
+    pub fn new(name: &str) -> Self {
         let settings = Section::new(Origin::Flag(name.into()));
         Self {
             name: name.to_owned(),
@@ -50,11 +66,12 @@ impl Scenario {
             groups: Vec::new(),
             typed_units: None,
             notes: Vec::new(),
+            past: None,
         }
     }
 
-    /// Reads a scenario file, a table of bodies, the last state of a run folder, or an example. A file hides an example
-    /// of the same name, but a folder does not.
+    /// Reads a scenario file, a table of bodies, the last state of a run folder or of a saved simulation, or an example.
+    /// A file hides an example of the same name, but a folder does not.
     pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
         let path = input.as_ref();
         let typed = path.to_string_lossy();
@@ -68,10 +85,12 @@ impl Scenario {
         } else if !path.exists() {
             let error = InputError::new(format_args!("there is no file, run or example called `{typed}`"));
             Err(error.remedy(examples::suggest(&stem(path))))
+        } else if Saved::is_in(path) {
+            Saved::read(path)
         } else if is_scenario(path) {
             Self::read(path)
         } else {
-            let mut scenario = Self::named(&stem(path));
+            let mut scenario = Self::new(&stem(path));
             scenario.add_table(unicode(path)?, Origin::Flag(typed.into()));
             Ok(scenario)
         }
@@ -86,7 +105,12 @@ impl Scenario {
         let text = pavane_formats::read_text(path, LARGEST_FILE)?;
         let folder = path.parent().unwrap_or(path).to_owned();
         let scenario = parse::scenario(&stem(path), Source { name: path.display().to_string(), text, folder })?;
-        Ok(Self { path: Some(path.to_owned()), ..scenario })
+        Ok(scenario.read_from(path))
+    }
+
+    /// Notes the file that it came from, which no output may then replace.
+    pub(crate) fn read_from(self, path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
     }
 
     /// A short name for it: the example's, or that of its file without the ending.
@@ -98,7 +122,7 @@ impl Scenario {
     pub(crate) fn restarted(mut self, name: String, table: &Path, time: f64) -> Result<Self, InputError> {
         // The stored run's units are those of its time, as they are of the file's other numbers.
         let origin = self.settings.entries.first().map_or(&self.settings.origin, |entry| &entry.origin).clone();
-        self.settings.insert(Entry { key: keys::START, value: Value::Word(format!("{time:e}")), origin });
+        self.settings.insert(Entry::of_number(keys::START, time, origin));
         self.settings.remove(keys::UNTIL);
         self.settings.remove(keys::BARYCENTRIC);
         let groups: Vec<_> = self.groups.iter().filter_map(|group| group.get(keys::GROUP_NAME)?.text().ok()).collect();
@@ -114,7 +138,7 @@ impl Scenario {
 
     fn add_table(&mut self, path: &str, origin: Origin) {
         let mut group = Section::new(origin.clone());
-        group.insert(Entry { key: keys::FILE, value: Value::Word(path.to_owned()), origin });
+        group.insert(Entry { key: keys::FILE, value: Typed::Word(path.to_owned()), origin });
         self.groups.push(group);
     }
 }
@@ -124,7 +148,7 @@ pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn unicode(path: &Path) -> Result<&str, InputError> {
+pub(crate) fn unicode(path: &Path) -> Result<&str, InputError> {
     let refusal = || InputError::new("the name of this file is not Unicode").at(Place::file(path)).remedy("rename it");
     path.to_str().ok_or_else(refusal)
 }

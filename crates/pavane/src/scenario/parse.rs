@@ -1,5 +1,6 @@
 //! From TOML to entries.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,10 +9,10 @@ use pavane_formats::InputError;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::entry::{Entry, Origin, Section, Source, Value};
+use super::entry::{Entry, Origin, Section, Source, Typed};
 use super::keys::{self, Key};
 use super::suggest::{Medium, unknown_key};
-use super::{FORMAT_VERSION, Scenario};
+use super::{FORMAT_VERSION, Scenario, Value};
 
 type Node<'a> = Spanned<DeValue<'a>>;
 
@@ -24,7 +25,7 @@ pub(super) fn scenario(name: &str, source: Source) -> Result<Scenario, InputErro
     let reader = Reader { origin: &|span| Origin::File(source.clone(), span), medium: Medium::File };
     let root = DeTable::parse(&source.text).map_err(|error| reader.syntax_error(&error))?.into_inner();
     let settings = Section::new(Origin::Flag(source.name.as_str().into()));
-    let mut scenario = Scenario { settings, ..Scenario::named(name) };
+    let mut scenario = Scenario { settings, ..Scenario::new(name) };
 
     // A later version may have keys that this one would call misspelt.
     if let Some(version) = root.get(keys::VERSION.path) {
@@ -60,6 +61,26 @@ pub(super) fn flag(path: &str, value: &str, origin: &Origin) -> Result<Vec<Entry
     };
     let mut section = Section::new(origin.clone());
     reader.absorb(&mut section, path, 0..0, &node)?;
+    Ok(section.entries)
+}
+
+/// Reads the argument of a call as the entries at or below `path`.
+pub(super) fn call(path: &str, value: &Value) -> Result<Vec<Entry>, InputError> {
+    fn node(value: &Value) -> Node<'_> {
+        let named = |(name, value)| (Spanned::new(0..0, Cow::Borrowed(name)), node(value));
+        let content = match value {
+            Value::Number(number) => DeValue::String(format!("{number:?}").into()),
+            Value::Text(text) => DeValue::String(text.into()),
+            Value::List(items) => DeValue::Array(items.iter().map(node).collect()),
+            Value::Table(pairs) => {
+                DeValue::Table(pairs.iter().map(|(name, value)| (name.as_str(), value)).map(named).collect())
+            }
+        };
+        Spanned::new(0..0, content)
+    }
+    let (reader, mut section) =
+        (Reader { origin: &|_| Origin::Call, medium: Medium::Call }, Section::new(Origin::Call));
+    reader.absorb(&mut section, path, 0..0, &node(value))?;
     Ok(section.entries)
 }
 
@@ -111,22 +132,22 @@ impl Reader<'_> {
     fn entry(&self, key: &'static Key, node: &Node) -> Result<Entry, InputError> {
         let origin = (self.origin)(node.span());
         let value = match node.get_ref() {
-            DeValue::String(text) => Value::Word(text.to_string()),
-            DeValue::Integer(integer) => Value::Word(match integer.radix() {
+            DeValue::String(text) => Typed::Word(text.to_string()),
+            DeValue::Integer(integer) => Typed::Word(match integer.radix() {
                 10 => integer.as_str().to_owned(),
                 radix => {
                     u128::from_str_radix(integer.as_str(), radix).map_err(|error| origin.refuse(error))?.to_string()
                 }
             }),
-            DeValue::Float(float) => Value::Word(float.as_str().to_owned()),
-            DeValue::Boolean(switch) => Value::Word(switch.to_string()),
+            DeValue::Float(float) => Typed::Word(float.as_str().to_owned()),
+            DeValue::Boolean(switch) => Typed::Word(switch.to_string()),
             DeValue::Datetime(_) => {
                 return Err(origin.refuse(format_args!("`{}` cannot be a date", key.name())).remedy(key.help));
             }
             DeValue::Array(items) => {
-                Value::List(items.iter().map(|item| self.entry(key, item)).collect::<Result<_, _>>()?)
+                Typed::List(items.iter().map(|item| self.entry(key, item)).collect::<Result<_, _>>()?)
             }
-            DeValue::Table(table) if key == keys::UNITS => Value::List(self.base_units(table)?),
+            DeValue::Table(table) if key == keys::UNITS => Typed::List(self.base_units(table)?),
             DeValue::Table(_) => {
                 return Err(origin
                     .refuse(format_args!("`{}` takes a value, not a table", key.name()))

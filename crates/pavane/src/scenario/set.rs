@@ -1,14 +1,31 @@
-//! Changing one key of a scenario, as `--set` and the flags do.
+//! Changing one key of a scenario, as `--set`, the flags and the keywords of a call do.
 
 use pavane_core::text;
 use pavane_formats::InputError;
 
-use super::entry::{Entry, Origin, Section, Value};
+use super::entry::{Entry, Origin, Section, Typed};
 use super::keys::{self, Key, RIVALS};
-use super::suggest::{Medium, unknown_key};
-use super::{Scenario, parse};
+use super::suggest::{Medium, unknown_key, unknown_keyword};
+use super::{Scenario, Value, parse};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// A new value.
+#[derive(Clone, Copy)]
+enum Given<'a> {
+    /// As on a command line. Empty to remove the key.
+    Line(&'a str),
+    Argument(&'a Value),
+}
+
+impl Given<'_> {
+    fn entries(self, path: &str, origin: &Origin) -> Result<Vec<Entry>, InputError> {
+        match self {
+            Self::Line(line) => parse::flag(path, line, origin),
+            Self::Argument(value) => parse::call(path, value),
+        }
+    }
+}
 
 impl Scenario {
     /// Gives the key at `path` a new value, written as on a command line. An empty value removes the key.
@@ -24,7 +41,7 @@ impl Scenario {
     /// ```
     pub fn set(&mut self, path: &str, value: &str) -> Result<(), InputError> {
         let origin = Origin::Flag(format!("--set {path}={value}").into());
-        self.assign(path.trim(), value.trim(), &origin).map_err(|error| error.at(origin.place()))
+        self.assign(path.trim(), Given::Line(value.trim()), &origin).map_err(|error| error.at(origin.place()))
     }
 
     /// Does what the flag of `key` does.
@@ -37,10 +54,42 @@ impl Scenario {
             self.add_table(value, origin);
             return Ok(());
         }
-        self.assign(key.path, value.trim(), &origin).map_err(|error| error.at(origin.place()))
+        self.assign(key.path, Given::Line(value.trim()), &origin).map_err(|error| error.at(origin.place()))
     }
 
-    fn assign(&mut self, path: &str, value: &str, origin: &Origin) -> Result<(), InputError> {
+    /// This scenario with one more setting. The `keyword` is [that of a key](Key::keyword), such as `softening`, or a
+    /// path as for [`set`](Self::set).
+    ///
+    /// ```
+    /// let cluster = pavane::Scenario::new("cluster").with("units", ["pc", "Myr", "Msun"])?.with("softening", 0.01)?;
+    /// let heavy = pavane::Scenario::load("outer-planets")?.with("body.Jupiter.mass", "10 Mjup")?;
+    /// # Ok::<(), pavane::InputError>(())
+    /// ```
+    pub fn with(mut self, keyword: &str, value: impl Into<Value>) -> Result<Self, InputError> {
+        self.put(keyword, Some(&value.into())).map(|()| self)
+    }
+
+    /// This scenario without the setting that has this `keyword` or path.
+    pub fn without(mut self, keyword: &str) -> Result<Self, InputError> {
+        self.put(keyword, None).map(|()| self)
+    }
+
+    pub(crate) fn put(&mut self, keyword: &str, value: Option<&Value>) -> Result<(), InputError> {
+        let path = path_of(keyword)?;
+        match value {
+            Some(files) if path == keys::FILE.path => {
+                let files = if let Value::List(files) = files { files } else { std::slice::from_ref(files) };
+                for file in files {
+                    let entries = parse::call(path, file)?;
+                    self.groups.push(Section { entries, origin: Origin::Call });
+                }
+                Ok(())
+            }
+            _ => self.assign(path, value.map_or(Given::Line(""), Given::Argument), &Origin::Call),
+        }
+    }
+
+    fn assign(&mut self, path: &str, value: Given, origin: &Origin) -> Result<(), InputError> {
         let path = path.replace('[', ".").replace(']', "");
         let (section, path) = match path.split_once('.') {
             Some(("body", rest)) => pick("body", &mut self.bodies, keys::NAME, rest)?,
@@ -49,7 +98,7 @@ impl Scenario {
             _ => (&mut self.settings, path.clone()),
         };
         if let Some((key, place)) = component(&path) {
-            let word = Entry { key, value: Value::Word(value.to_owned()), origin: origin.clone() };
+            let word = value.entries(key.path, origin)?.swap_remove(0);
             let mut items = section.get(key).map(Entry::items).unwrap_or_default();
             if key == keys::UNITS && items.len() != 3 {
                 return Err(
@@ -58,11 +107,11 @@ impl Scenario {
             }
             items.resize(items.len().max(3), word.with("0"));
             items[place] = word;
-            section.insert(Entry { key, value: Value::List(items), origin: origin.clone() });
-        } else if value.is_empty() && (keys::find(&path).is_some() || keys::is_table(&path)) {
+            section.insert(Entry { key, value: Typed::List(items), origin: origin.clone() });
+        } else if matches!(value, Given::Line("")) && (keys::find(&path).is_some() || keys::is_table(&path)) {
             section.entries.retain(|entry| entry.key.path != path && entry.key.table() != path);
         } else {
-            for entry in parse::flag(&path, value, origin)? {
+            for entry in value.entries(&path, origin)? {
                 let rivals = RIVALS.iter().find(|rivals| rivals.contains(&entry.key)).copied().unwrap_or_default();
                 section.entries.retain(|other| !(other.origin.is_file() && rivals.contains(&other.key)));
                 section.insert(entry);
@@ -70,6 +119,23 @@ impl Scenario {
             section.read(keys::VERSION, parse::check_version)?;
         }
         Ok(())
+    }
+}
+
+/// The path that a `keyword` stands for. A path stands for itself.
+pub(crate) fn path_of(keyword: &str) -> Result<&str, InputError> {
+    let path = keys::for_keyword(keyword).map(|key| key.path).or(keyword.contains('.').then_some(keyword));
+    path.ok_or_else(|| unknown_keyword(keyword))
+}
+
+impl Section {
+    /// The section of a body that a call describes by these `keys` and values.
+    pub(crate) fn of_body(keys: &[(String, Value)]) -> Result<Self, InputError> {
+        let mut section = Self::new(Origin::Call);
+        for (name, value) in keys {
+            parse::call(&format!("body.{name}"), value)?.into_iter().for_each(|entry| section.insert(entry));
+        }
+        Ok(section)
     }
 }
 

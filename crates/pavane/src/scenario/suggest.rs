@@ -1,7 +1,7 @@
 //! What was probably meant by a key that does not exist.
 
 use pavane_core::text;
-use pavane_formats::InputError;
+use pavane_formats::{Fault, InputError};
 
 use super::keys::{self, KEYS, Key};
 
@@ -34,6 +34,7 @@ const SYNONYMS: &[(&Key, &[&str])] = &[
 pub(super) enum Medium {
     File,
     Flag,
+    Call,
 }
 
 /// The refusal of `path`, which is not a key.
@@ -55,12 +56,34 @@ pub(super) fn unknown_key(path: &str, medium: Medium) -> InputError {
     let remedy = match (sibling.filter(|_| !is_table), elsewhere(), medium) {
         (Some(sibling), ..) => format!("did you mean `{sibling}`?"),
         (None, Some(key), Medium::Flag) => format!("did you mean `{}`?", key.path),
+        (None, Some(key), Medium::Call) if key.table() == keys::AROUND.table() => {
+            format!("it belongs to the `orbit`, as `{}`", key.name())
+        }
         (None, Some(key), Medium::File) => format!("`{}` belongs {}", key.name(), home(key)),
         _ if is_table => format!("its keys are {}", text::list(children(path), "and")),
         _ => format!("the keys here are {}", text::list(siblings, "and")),
     };
-    let cause = if is_table { "is a table of keys, and takes no value" } else { "is not a scenario key" };
-    InputError::new(format_args!("`{path}` {cause}")).remedy(remedy)
+    let error = match (medium, is_table) {
+        (Medium::Call, true) => InputError::new(format_args!("`{name}` takes keys and values, not one value")),
+        (Medium::Call, false) => {
+            let owner = table.rsplit('.').next().unwrap_or_default();
+            InputError::new(format_args!("`{name}` is not a key of this {owner}")).because(Fault::UnknownKey)
+        }
+        (_, true) => InputError::new(format_args!("`{path}` is a table of keys, and takes no value")),
+        (_, false) => InputError::new(format_args!("`{path}` is not a scenario key")).because(Fault::UnknownKey),
+    };
+    error.remedy(remedy)
+}
+
+/// The refusal of `word`, which is not the keyword of a setting.
+pub(super) fn unknown_keyword(word: &str) -> InputError {
+    let keywords: Vec<String> = KEYS.iter().filter_map(|key| key.keyword()).collect();
+    let synonym = SYNONYMS.iter().find(|(_, words)| words.contains(&word)).and_then(|(key, _)| key.keyword());
+    let remedy = match synonym.as_deref().or_else(|| text::nearest(word, keywords.iter().map(String::as_str))) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("the settings are {}", text::list(&keywords, "and")),
+    };
+    InputError::new(format_args!("`{word}` is not a setting")).because(Fault::UnknownKey).remedy(remedy)
 }
 
 /// The names directly within `table`.

@@ -10,20 +10,20 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 /// The ending of a file that is not yet whole.
-pub(super) const PARTIAL: &str = ".partial";
+pub(crate) const PARTIAL: &str = ".partial";
 
 /// A stream's rows are written when this many bytes have gathered.
 const BUFFER: usize = 64 << 10;
 
 /// Whether a write waits for the disk, so that it outlasts a loss of power as well as a kill.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Durability {
+pub(crate) enum Durability {
     Cached,
     OnDisk,
 }
 
 /// Replaces the file at `path` with what `fill` writes, or else leaves it as it was.
-pub(super) fn replace(
+pub(crate) fn replace(
     path: &Path,
     durability: Durability,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
@@ -43,13 +43,13 @@ pub(super) fn replace(
 }
 
 /// Waits until a file that was written earlier is on the disk. It may have been taken away since.
-pub(super) fn commit(path: &Path) -> Result<(), Error> {
+pub(crate) fn commit(path: &Path) -> Result<(), Error> {
     OpenOptions::new().write(true).open(path).map_or(Ok(()), |file| file.sync_data()).map_err(Error::writing(path))
 }
 
 /// How far a [`Stream`] had got.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Mark {
+pub(crate) struct Mark {
     length: u64,
     /// Of the last bytes, which an edit anywhere before them would shift.
     checksum: u32,
@@ -79,7 +79,7 @@ impl Mark {
 }
 
 /// A file that only grows. A checkpoint holds its [`Mark`], and a resumed run cuts it back to that.
-pub(super) struct Stream {
+pub(crate) struct Stream {
     path: PathBuf,
     file: File,
     written: u64,

@@ -1,0 +1,177 @@
+//! Taking a simulation through time: with no output, into memory, or into a folder.
+
+use std::path::Path;
+
+use pavane_core::units::Dimension;
+use pavane_formats::InputError;
+
+use super::{Course, Readiness, Simulation, displace_older_frames, is_about_frames};
+use crate::plan::{self, Output};
+use crate::scenario::{keys, path_of};
+use crate::{Error, Frame, Pace, Plan, Recording, Run, RunFolder, Scenario, Schedule, Trajectory, Value};
+
+/// A [`Course`] that has been [begun](Simulation::begin).
+#[derive(Debug)]
+pub struct Leg {
+    until: f64,
+    pace: Pace,
+    frames: Option<(Schedule, Trajectory)>,
+}
+
+impl Leg {
+    /// The means to tell how far it has got.
+    pub fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    /// The frames so far, if it keeps any.
+    pub fn into_trajectory(self) -> Option<Trajectory> {
+        self.frames.map(|(_, trajectory)| trajectory)
+    }
+}
+
+impl Simulation {
+    /// Moves to a time, forward or backward, and keeps nothing of the way.
+    pub fn run(&mut self, until: impl Into<Value>) -> Result<(), Error> {
+        let (_, until) = self.steer(&Course::until(until))?;
+        self.finish(&mut Leg { until, pace: Pace::new(self.time(), until), frames: None })
+    }
+
+    /// Follows `course`, and keeps its frames in memory: a default number, unless it or a setting says how many.
+    pub fn record(&mut self, course: Course) -> Result<Trajectory, Error> {
+        let mut leg = self.set_out(&course, true)?;
+        self.finish(&mut leg)?;
+        Ok(leg.into_trajectory().unwrap_or_default())
+    }
+
+    fn finish(&mut self, leg: &mut Leg) -> Result<(), Error> {
+        while !self.proceed(leg)? {}
+        Ok(())
+    }
+
+    /// Sets out on `course`, for a caller that has other things to do on the way. It keeps frames if the course or a
+    /// program's setting asks for them, or if the course leaves the end time to the scenario.
+    ///
+    /// ```
+    /// use pavane::{Course, Simulation};
+    ///
+    /// let mut sim = Simulation::load("pythagorean")?;
+    /// let mut leg = sim.begin(&Course::until(70.0).every(0.1))?;
+    /// while !sim.proceed(&mut leg)? {
+    ///     eprintln!("{}", leg.pace().news(sim.as_ref()));
+    /// }
+    /// assert_eq!(leg.into_trajectory().unwrap().times().len(), 701);
+    /// # Ok::<(), pavane::Error>(())
+    /// ```
+    pub fn begin(&mut self, course: &Course) -> Result<Leg, InputError> {
+        let gives = |is_it: fn(&str) -> bool| course.0.iter().any(|(keyword, _)| path_of(keyword).is_ok_and(is_it));
+        if let Some((keyword, _)) = course.0.iter().find(|(keyword, _)| path_of(keyword).is_ok_and(is_about_a_folder)) {
+            let error =
+                InputError::new(format_args!("`{keyword}` is about the files of a run, and this one writes none"));
+            return Err(error.remedy("name a folder with --out, or leave it out"));
+        }
+        let asked = gives(|path| is_about_frames(path) || path == keys::ONLY.path);
+        self.set_out(course, asked || self.keeps_frames || !gives(|path| path == keys::UNTIL.path))
+    }
+
+    fn set_out(&mut self, course: &Course, with_frames: bool) -> Result<Leg, InputError> {
+        let (scenario, until) = self.steer(course)?;
+        let (bodies, span) = (self.bodies(), until - self.time());
+        let frames = || {
+            let (settings, measures) = (&scenario.settings, &self.setup.measures);
+            let mut output = Output::new(settings, measures, bodies.len(), &self.run.state.method, span)?;
+            output.select(settings, bodies, &self.groups, span)?;
+            let (kept, count) = (output.kept.as_deref(), output.cadence.intervals(span) + 1.0);
+            let trajectory = Trajectory::new(bodies, kept, count, self.gravitational_constant())?;
+            Ok::<_, InputError>((Schedule::new(self.time(), until, output.cadence), trajectory))
+        };
+        Ok(Leg { until, pace: Pace::new(self.time(), until), frames: with_frames.then(frames).transpose()? })
+    }
+
+    /// Does a few milliseconds of a `leg` that it began, or one step if that takes longer. Returns whether that was all.
+    pub fn proceed(&mut self, leg: &mut Leg) -> Result<bool, Error> {
+        self.prepare(Readiness::ToMove)?;
+        self.run.heed_interrupt()?;
+        match &mut leg.frames {
+            Some((schedule, trajectory)) => self
+                .run
+                .proceed(schedule, &mut |frame: &Frame| trajectory.push(frame.time, frame.drift.energy, frame.bodies)),
+            None if self.run.edge_toward(leg.until)? => self.run.audit_if_due().map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    /// Follows `course` and writes the folder `out`, as `pavane run` does, calling `watch` every few milliseconds.
+    ///
+    /// If the folder holds the run that this simulation stands at the end of, that run goes on, as with `pavane resume`.
+    /// Any other that is not empty is refused, unless its run may be overwritten.
+    pub fn store(
+        &mut self,
+        course: Course,
+        out: impl AsRef<Path>,
+        overwrite: bool,
+        mut watch: impl FnMut(&Run, Pace),
+    ) -> Result<RunFolder, Error> {
+        let (mut scenario, until) = self.steer(&course)?;
+        let (out, pace) = (out.as_ref(), Pace::new(self.time(), until));
+        let mut recording = match RunFolder::open(out).ok().filter(|folder| !overwrite && self.stands_at_end_of(folder))
+        {
+            Some(folder) => {
+                let mut resumed = folder.scenario()?;
+                // What the folder was begun with stays, as it does for the command.
+                scenario.settings.entries.retain(|entry| !entry.origin.is_file() || entry.key == keys::UNTIL);
+                for entry in scenario.settings.entries.into_iter().filter(|entry| entry.key.is_resumable()) {
+                    resumed
+                        .settings
+                        .entries
+                        .retain(|older| !(is_about_frames(older.key.path) && is_about_frames(entry.key.path)));
+                    resumed.settings.insert(entry);
+                }
+                Recording::resume(&folder, &resumed)?
+            }
+            None => {
+                let (scenario, setup) = self.present(scenario);
+                Recording::start(Plan::with_setup(&scenario, setup)?, Some(out), overwrite)?
+            }
+        };
+        recording.complete_with(&mut self.run, |run| watch(run, pace))?;
+        Ok(RunFolder::open(out)?)
+    }
+
+    fn stands_at_end_of(&self, folder: &RunFolder) -> bool {
+        let ours = &self.run.state;
+        folder.last_state().ok().flatten().is_some_and(|(theirs, _)| {
+            (theirs.time, theirs.dynamics, theirs.method, &theirs.bodies)
+                == (ours.time, ours.dynamics, ours.method, &ours.bodies)
+        })
+    }
+
+    /// The settings with those of `course` on top, and their end time.
+    fn steer(&mut self, course: &Course) -> Result<(Scenario, f64), InputError> {
+        let mut scenario = self.scenario.clone();
+        for (keyword, value) in &course.0 {
+            let path = path_of(keyword)?;
+            if path != keys::UNTIL.path && !path.starts_with("output.") {
+                let error = InputError::new(format_args!("`{keyword}` is a setting of the simulation, not of one run"));
+                return Err(error.remedy("give it when you make the simulation, or change it with set"));
+            }
+            scenario.put(keyword, Some(value))?;
+        }
+        displace_older_frames(&mut scenario, &self.scenario, course.0.iter().map(|(keyword, _)| keyword.as_str()));
+        let until = scenario.settings.read(keys::UNTIL, |entry| self.setup.measures.number(entry, Dimension::TIME))?;
+        let until = until.ok_or_else(|| InputError::new("the run has no end time").remedy("give one as --until"))?;
+        self.prepare(Readiness::ToMove)?;
+        plan::check_span(until - self.time(), &self.run.state.method)?;
+        Ok((scenario, until))
+    }
+}
+
+fn is_about_a_folder(path: &str) -> bool {
+    [keys::FORMAT, keys::PICTURE, keys::CHECKPOINT_EVERY].iter().any(|key| key.path == path)
+}
+
+impl AsRef<Run> for Simulation {
+    fn as_ref(&self) -> &Run {
+        &self.run
+    }
+}

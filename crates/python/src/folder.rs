@@ -1,0 +1,60 @@
+//! The folder of a run.
+
+use std::path::PathBuf;
+
+use pavane::{InputError, PlotKind, RunFolder, text};
+use pyo3::prelude::*;
+
+use crate::convert::{self, Array, Given, Outcome};
+use crate::frames::{self, Frames};
+use crate::waiting;
+
+/// A stored run, of which nothing is read until it is asked for.
+#[pyclass(frozen, module = "pavane._native")]
+pub struct Folder(RunFolder);
+
+/// The columns of `events.csv`.
+type EventRow = (f64, String, String, String, f64, f64, u64, u64);
+
+#[pymethods]
+impl Folder {
+    #[new]
+    fn new(path: PathBuf) -> Outcome<Self> {
+        Ok(Self(RunFolder::open(path)?))
+    }
+
+    /// As JSON.
+    fn summary(&self) -> Outcome<String> {
+        Ok(serde_json::to_string(&self.0.summary()?).map_err(InputError::new)?)
+    }
+
+    fn diagnostics<'py>(&self, py: Python<'py>) -> Outcome<Vec<(&'static str, Array<'py>)>> {
+        let folder = self.0.clone();
+        let columns = waiting::read(py, move || folder.diagnostics())?;
+        Ok(columns.into_iter().map(|(name, values)| (name, convert::list(py, values))).collect())
+    }
+
+    fn events(&self, py: Python) -> Outcome<Vec<EventRow>> {
+        let folder = self.0.clone();
+        let rows = waiting::read(py, move || folder.events())?.into_iter().map(|event| {
+            let ([body, other], [body_id, other_id]) = (event.names, event.ids);
+            (event.time, event.kind, body, other, event.distance, event.speed, body_id.0, other_id.0)
+        });
+        Ok(rows.collect())
+    }
+
+    /// The frames with these `numbers`, which ascend, or all.
+    fn frames<'py>(&self, py: Python<'py>, only: Option<Given>, numbers: Option<Vec<usize>>) -> Outcome<Frames<'py>> {
+        let folder = self.0.clone();
+        let wanted = move |frame| numbers.as_ref().is_none_or(|numbers| numbers.binary_search(&frame).is_ok());
+        Ok(frames::frames(py, waiting::read(py, move || folder.trajectory(only.map(|only| only.0), wanted))?)?)
+    }
+
+    fn plot(&self, py: Python, kind: &str, file: PathBuf) -> Outcome<()> {
+        let kind = PlotKind::ALL.iter().find(|known| known.name() == kind).ok_or_else(|| {
+            let kinds = text::list(PlotKind::ALL.iter().map(|kind| kind.name()), "and");
+            InputError::new(format_args!("there is no plot called `{kind}`")).remedy(format_args!("there are {kinds}"))
+        })?;
+        Ok(py.detach(|| self.0.plot(*kind, &file))?)
+    }
+}

@@ -1,0 +1,111 @@
+//! Trajectories and orbits as arrays.
+
+use numpy::{IntoPyArray, PyArray1};
+use pavane::{Bodies, Body, BodyId, Orbit, Trajectory};
+use pyo3::prelude::*;
+
+use crate::convert::{self, Array, Numbers, Outcome, Pick};
+
+/// Some bodies, and G. A result's arrays belong to Python, so this is all of it that stays here.
+#[pyclass(frozen, module = "pavane._native")]
+pub struct Cast {
+    bodies: Bodies,
+    gravitational_constant: f64,
+}
+
+/// The id, the name, the mass, the radius, the position and the velocity of a body, and whether it is pinned.
+pub type Row = (u64, String, f64, f64, [f64; 3], [f64; 3], bool);
+
+pub fn row(bodies: &Bodies, index: usize) -> Row {
+    let Body { name, mass, radius, position, velocity, pinned } = bodies.get(index);
+    (bodies.ids()[index].0, name, mass, radius, position, velocity, pinned)
+}
+
+/// A copy of the column with this `name`.
+pub fn column<'py>(py: Python<'py>, bodies: &Bodies, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    Ok(match name {
+        "ids" => bodies.ids().iter().map(|id| id.0 as i64).collect::<Vec<_>>().into_pyarray(py).into_any(),
+        "masses" => PyArray1::from_slice(py, bodies.masses()).into_any(),
+        "radii" => PyArray1::from_slice(py, bodies.radii()).into_any(),
+        "pinned" => PyArray1::from_slice(py, bodies.pinned()).into_any(),
+        "positions" => convert::rows(py, bodies.positions().to_vec())?.into_any(),
+        "velocities" => convert::rows(py, bodies.velocities().to_vec())?.into_any(),
+        _ => (0..bodies.len()).map(|index| bodies.name(index)).collect::<Vec<_>>().into_pyobject(py)?,
+    })
+}
+
+#[pymethods]
+impl Cast {
+    #[new]
+    fn new(rows: Vec<Row>, gravitational_constant: f64) -> Self {
+        let mut bodies = Bodies::default();
+        for (id, name, mass, radius, position, velocity, pinned) in rows {
+            bodies.push_as(BodyId(id), Body { name, mass, radius, position, velocity, pinned });
+        }
+        Self { bodies, gravitational_constant }
+    }
+
+    fn __getnewargs__(&self) -> (Vec<Row>, f64) {
+        ((0..self.bodies.len()).map(|index| row(&self.bodies, index)).collect(), self.gravitational_constant)
+    }
+
+    fn __len__(&self) -> usize {
+        self.bodies.len()
+    }
+
+    fn column<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        column(py, &self.bodies, name)
+    }
+
+    fn row(&self, body: Pick) -> Outcome<Row> {
+        Ok(row(&self.bodies, self.index(body)?))
+    }
+
+    fn index(&self, body: Pick) -> Outcome<usize> {
+        Ok(body.0.among(&self.bodies)?)
+    }
+
+    fn orbits<'py>(
+        &self,
+        positions: Numbers<'py>,
+        velocities: Numbers,
+        body: Pick,
+        around: Vec<Pick>,
+    ) -> Outcome<Array<'py>> {
+        let motion = [convert::vectors(&positions)?, convert::vectors(&velocities)?];
+        let orbits =
+            Orbit::along(motion, &self.bodies, self.gravitational_constant, &body.0, &convert::picked(around))?;
+        Ok(elements(positions.py(), &orbits)?)
+    }
+}
+
+/// The bodies, the times, the energy errors, the positions and the velocities.
+pub type Frames<'py> = (Cast, Array<'py>, Array<'py>, Array<'py>, Array<'py>);
+
+pub fn frames(py: Python<'_>, trajectory: Trajectory) -> PyResult<Frames<'_>> {
+    let gravitational_constant = trajectory.gravitational_constant();
+    let (bodies, [times, energy_errors], motion) = trajectory.into_parts();
+    let shape = [times.len(), bodies.len(), 3];
+    let [positions, velocities] = motion.map(|vectors| convert::shaped(py, vectors.into_flattened(), &shape));
+    let cast = Cast { bodies, gravitational_constant };
+    Ok((cast, convert::list(py, times), convert::list(py, energy_errors), positions?, velocities?))
+}
+
+/// A row for each orbit, in the order of the fields of `pavane.Orbit`, with NaN for what it does not have.
+pub fn elements<'py>(py: Python<'py>, orbits: &[Option<Orbit>]) -> PyResult<Array<'py>> {
+    let row = |&Orbit { elements, period, .. }: &Orbit| {
+        [
+            elements.semi_major_axis(),
+            elements.periapsis_distance,
+            elements.eccentricity,
+            elements.inclination,
+            elements.node,
+            elements.periapsis,
+            elements.true_anomaly,
+            elements.mean_anomaly().unwrap_or(f64::NAN),
+            period.unwrap_or(f64::INFINITY),
+        ]
+    };
+    let rows = orbits.iter().flat_map(|orbit| orbit.as_ref().map_or([f64::NAN; 9], row));
+    convert::shaped(py, rows.collect(), &[orbits.len(), 9])
+}

@@ -1,0 +1,98 @@
+"""The types of arguments, for type checkers and editors. Nothing imports this at run time."""
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, Protocol, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pavane.body import Body
+from pavane.orbit import Orbit
+
+
+class Quantity(Protocol):
+    """An Astropy quantity."""
+
+    @property
+    def unit(self) -> Any: ...
+
+
+Floats: TypeAlias = NDArray[np.float64]
+Path: TypeAlias = str | PathLike[str]
+Units: TypeAlias = tuple[str, str, str]
+#: A number in the units of the run, text such as "1 Mjup", or a quantity.
+Number: TypeAlias = SupportsFloat | str | Quantity
+Vector: TypeAlias = ArrayLike | Sequence[Number]
+#: A name, an index or a body.
+BodyKey: TypeAlias = str | SupportsIndex | Body
+BodyKeys: TypeAlias = BodyKey | Sequence[BodyKey] | NDArray[Any]
+#: Whether to show a bar, or what to call with the share that is done and a line of news.
+Progress: TypeAlias = bool | Callable[[float, str], object] | None
+
+
+class Elements(TypedDict, total=False):
+    """An orbit to place a body on. Angles are in degrees."""
+
+    around: BodyKeys
+    a: Number
+    q: Number
+    period: Number
+    e: Number
+    i: Number
+    node: Number
+    periapsis: Number
+    true_anomaly: Number
+    mean_anomaly: Number
+
+
+class BodyKeywords(TypedDict, total=False):
+    name: str
+    mass: Number
+    radius: Number
+    position: Vector
+    velocity: Vector
+    pinned: bool
+    orbit: Elements | Orbit[float]
+
+
+class FileKeywords(TypedDict, total=False):
+    """The settings that only a run's folder heeds."""
+
+    format: Literal["csv"] | None
+    picture: Literal["svg", "png", "none"] | None
+    checkpoint_every: Number | None
+
+
+class Settings(FileKeywords, total=False):
+    """The flags of the command. `None` stands for the default."""
+
+    title: str | None
+    seed: int | None
+    G: Number | None
+    units: str | Sequence[Any] | Mapping[str, Any] | None
+    barycentric: bool | None
+    add: Path | Sequence[Path] | None
+    columns: str | Sequence[str] | None
+    start: Number | None
+    until: Number | None
+    integrator: str | None
+    order: int | None
+    dt: Number | None
+    tolerance: float | None
+    precision: Literal["f64", "f32"] | None
+    energy_limit: float | None
+    threads: int | None
+    device: str | None
+    simd: str | None
+    gravity: str | None
+    accuracy: float | None
+    softening: Number | None
+    kernel: str | None
+    collisions: str | None
+    frames: int | None
+    every: Number | None
+    only: str | Sequence[str | int] | None
+    out: Path | None
+    overwrite: bool | None
+    set: Mapping[str, Any] | None

@@ -1,0 +1,153 @@
+"""The folder that a run wrote."""
+
+from __future__ import annotations
+
+import json
+import pathlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from pavane import _native, _tables, _values
+from pavane.body import pick
+from pavane.errors import InputError
+from pavane.result import Result, Track
+
+if TYPE_CHECKING:
+    from pavane._types import BodyKey, Floats, Path, Units
+
+_EVENT_COLUMNS = ("time", "kind", "body", "other", "distance", "speed", "body_id", "other_id")
+
+
+def open_run(path: Path) -> RunFolder:
+    """The folder that `pavane run` or `sim.run(out=...)` wrote. Nothing is read until you ask for it.
+
+    >>> _ = pavane.load("figure-eight").run(until=10, frames=100, out="eight")
+    >>> run = pavane.open_run("eight")
+    >>> run.summary["status"], run.times.shape
+    ('finished', (101,))
+    >>> run.read(only="Clotho", frames=slice(-5, None)).positions.shape
+    (5, 1, 3)
+
+    `pavane.load(path)` gives its last state as a simulation, which goes on to the same bits.
+    """
+    return RunFolder(path)
+
+
+class RunFolder(Result):
+    """A `Result` on disk, as of its last checkpoint; the run may still be going.
+
+    `positions` and `velocities` read the whole trajectory, and keep it. `read` takes a part of one that is too large.
+    """
+
+    __slots__ = ("_cache", "_folder", "_path", "_stamp")
+
+    def __init__(self, path: Path) -> None:
+        _native.Folder(path)
+        # The working folder may change before anything is read.
+        self._path = pathlib.Path(path).absolute()
+        self._folder = _native.Folder(self._path)
+        self._stamp = ""
+        self._cache: dict[str, Any] = {}
+
+    def _known(self) -> dict[str, Any]:
+        """What has been read, unless the run has been saved again since."""
+        if (stamp := self._folder.summary()) != self._stamp:
+            self._stamp, self._cache = stamp, {}
+        return self._cache
+
+    def _frames(self) -> _native._Frames:
+        if "frames" not in (known := self._known()):
+            known["frames"] = self._folder.frames(None, None)
+        frames: _native._Frames = known["frames"]
+        return frames
+
+    def _cast(self) -> _native.Cast:
+        if "cast" not in (known := self._known()):
+            known["cast"] = (known.get("frames") or self._folder.frames(None, []))[0]
+        cast: _native.Cast = known["cast"]
+        return cast
+
+    @property
+    def path(self) -> pathlib.Path:
+        """Where it is."""
+        return self._path
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """`summary.json`: status, time, steps, energy_error and more."""
+        return dict(json.loads(self._folder.summary()))
+
+    @property
+    def units(self) -> Units | None:
+        """The units of length, time and mass, if the run has any."""
+        units = self.summary["units"]
+        return None if units is None else (units[0], units[1], units[2])
+
+    @property
+    def diagnostics(self) -> dict[str, Floats]:
+        """The columns of `diagnostics.csv`: energy, momenta, errors and step counts at each frame."""
+        if "diagnostics" not in (known := self._known()):
+            known["diagnostics"] = self._folder.diagnostics()
+        return dict(known["diagnostics"])
+
+    @property
+    def times(self) -> Floats:
+        """(frames,)"""
+        return self._frames()[1] if "frames" in self._known() else self.diagnostics["time"]
+
+    @property
+    def energy_errors(self) -> Floats:
+        """(frames,): the size of the relative error in the energy."""
+        return self._frames()[2] if "frames" in self._known() else self.diagnostics["energy_error"]
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """The rows of `events.csv`."""
+        return [dict(zip(_EVENT_COLUMNS, row, strict=True)) for row in self._folder.events()]
+
+    def read(
+        self, only: str | int | Sequence[str | int] | None = None, frames: int | slice | Sequence[int] | None = None
+    ) -> Result:
+        """A part of the trajectory, in no more memory than that part needs.
+
+        Args:
+            only: The names of bodies or groups, or ids.
+            frames: The numbers of frames, as they would index `times`. They come back in order of time.
+        """
+        numbers = None
+        if frames is not None:
+            count = len(self.diagnostics["time"])
+            try:
+                numbers = np.unique(np.arange(count)[list(frames) if isinstance(frames, tuple) else frames]).tolist()
+            except (IndexError, TypeError) as error:
+                raise InputError(f"`frames` must pick among the run's {count:,} frames: {error}") from None
+        return Result(self._folder.frames(None if only is None else _values.plain("only", only), numbers), self.units)
+
+    def __getitem__(self, body: BodyKey) -> Track:
+        """The track of the body with this name or index, read alone."""
+        if "frames" in self._known():
+            return super().__getitem__(body)
+        body_id, name, *_ = self._cast().row(pick(body, self._cast()))
+        return self.read(only=[name or body_id])[name or 0]
+
+    def plot(self, kind: Literal["orbits", "energy"], file: Path) -> None:
+        """Draws what `pavane plot` does, into a file whose name ends in .png or .svg."""
+        self._folder.plot(kind, file)
+
+    def __fspath__(self) -> str:
+        return str(self._path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RunFolder, (self._path,)
+
+    def __repr__(self) -> str:
+        try:
+            summary = self.summary
+        except InputError:
+            return f"<RunFolder {str(self._path)!r}, with no state saved>"
+        return (
+            f"<RunFolder {str(self._path)!r}: {_tables.counted(summary['bodies'], 'body', 'bodies')},"
+            f" {summary['status']} at t = {summary['time']:.6g}{_tables.time_unit(self.units)}>"
+        )

@@ -1,0 +1,575 @@
+"""Bodies and settings, to be run and changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pavane import _native, _tables, _values
+from pavane._hints import Strict
+from pavane._progress import Display
+from pavane.body import Body, described, pick, picks, read_only
+from pavane.errors import InputError, RunError, UnknownBodyError, warn
+from pavane.orbit import Orbit, from_rows
+from pavane.result import NO_FRAMES, Result
+
+if TYPE_CHECKING:
+    import pandas
+    from numpy.typing import ArrayLike, NDArray
+    from typing_extensions import Never, Unpack
+
+    from pavane._types import (
+        BodyKey,
+        BodyKeys,
+        Elements,
+        FileKeywords,
+        Floats,
+        Number,
+        Path,
+        Progress,
+        Settings,
+        Units,
+        Vector,
+    )
+
+
+def load(input: Path, **settings: Unpack[Settings]) -> Simulation:
+    """An example, a scenario, a table of bodies, the last state of a run folder, or what `Simulation.save` wrote.
+
+    The last two go on to the same bits as if they had never stopped. The keywords are those of `Simulation`, and
+    override the input as the command's flags do; `set` reaches any key.
+
+    >>> sim = pavane.load("outer-planets", tolerance=1e-12, set={"body.Jupiter.mass": "10 Mjup"})
+    >>> sim.names
+    ['Sun', 'Jupiter', 'Saturn', 'Uranus', 'Neptune']
+    """
+    sim = Simulation.__new__(Simulation)
+    sim._make(input, settings)
+    return sim
+
+
+def examples() -> dict[str, str]:
+    """The name of each built-in scenario, for `load`, and what it shows.
+
+    >>> pavane.examples()["figure-eight"]
+    'Three equal stars chase one another around a figure of eight.'
+    """
+    return dict(_native.examples())
+
+
+class Simulation(Strict):
+    """Bodies and settings, to be run in as many calls as you like, and changed between them.
+
+    >>> sim = pavane.Simulation(units=("km", "s", "kg"))
+    >>> earth = sim.add(name="Earth", mass="1 Mearth")
+    >>> moon = sim.add(name="Moon", mass=7.342e22, orbit=dict(around="Earth", a=384_400))
+    >>> _ = sim.run(until="27.28 day")
+    >>> round(moon.orbit().true_anomaly)
+    0
+
+    Unless something is changed, the bits are those of one long run, and of the command. A change to the bodies, the
+    forces or the method starts the integrator afresh, and errors then count from there.
+
+    Any number may be text with a unit, such as "1 Mjup", or an Astropy quantity. A bare one is in the simulation's
+    units, as is every number that comes back. Angles are in degrees.
+
+    Args:
+        units: Those of length, time and mass, such as ("au", "yr", "Msun"), from which G follows.
+        G: The gravitational constant, in place of units.
+        integrator: "gauss" (default), "leapfrog", "rk4" or "euler".
+        dt: A fixed step; with a `tolerance`, the longest.
+        tolerance: The relative error aimed at in each step. By default, machine precision.
+        softening: The length within which the pull is softened. By default there is none.
+        threads: The most to use; by default one for each core. They never change a bit of the result.
+        **settings: Any other flag of the command, with _ for -.
+    """
+
+    __slots__ = ("__weakref__", "_core", "_folder", "_result")
+    _core: _native.Core
+    #: The `out` and the `overwrite` of a run that gives none.
+    _folder: dict[str, Any]
+    _result: list[Result]
+
+    def __init__(self, **settings: Unpack[Settings]) -> None:
+        self._make(None, settings)
+
+    def _make(self, input: Path | None, settings: Mapping[str, Any]) -> None:
+        folder, others = _folder_apart(settings)
+        self._adopt(_native.Core(input, _values.settings(others)), folder)
+        warn(self._core.take_warnings())
+
+    def _adopt(self, core: _native.Core, folder: dict[str, Any]) -> None:
+        self._core, self._folder, self._result = core, folder, [NO_FRAMES]
+
+    # Settings
+
+    def set(self, **settings: Unpack[Settings]) -> None:
+        """Changes settings, all or none. `None` restores a default.
+
+        >>> sim = pavane.load("figure-eight")
+        >>> sim.set(integrator="leapfrog", dt=0.001)
+        >>> sim.integrator, sim.settings["dt"]
+        ('leapfrog', 0.001)
+        """
+        folder, others = _folder_apart(settings)
+        self._core.configure(_values.settings(others))
+        self._folder = self._folder | folder
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The settings that have been given. Any other has its default."""
+        given = {name: _as_typed(value) for name, value in self._core.settings().items()}
+        return MappingProxyType(given | {name: value for name, value in self._folder.items() if value is not None})
+
+    @property
+    def units(self) -> Units | None:
+        """The units of length, time and mass, if it has any."""
+        return self._core.units()
+
+    @property
+    def G(self) -> float:
+        """The gravitational constant."""
+        return self._core.gravitational_constant()
+
+    @property
+    def integrator(self) -> str:
+        """The one that was named, or chosen."""
+        return self._core.methods()[0]
+
+    @property
+    def gravity(self) -> str:
+        """The way to sum gravity that was named, or chosen."""
+        return self._core.methods()[1]
+
+    # Bodies
+
+    def add(
+        self,
+        name: str | None = None,
+        *,
+        mass: Number | None = None,
+        radius: Number | None = None,
+        position: Vector | None = None,
+        velocity: Vector | None = None,
+        orbit: Elements | Orbit[float] | None = None,
+        pinned: bool | None = None,
+        **misspelt: Never,
+    ) -> Body:
+        """Adds one body.
+
+        >>> sim = pavane.Simulation(units="au,yr,Msun")
+        >>> sim.add("Sun", mass=1)
+        <Body 'Sun': mass 1, position (0, 0, 0), velocity (0, 0, 0)>
+        >>> sim.add("comet", mass=0, orbit=dict(around="Sun", q=0.5, e=1, true_anomaly=-90))
+        <Body 'comet': mass 0, position (0, -1, 0), velocity (6.28307, 6.28307, 0)>
+
+        Args:
+            name: No other body may have it.
+            mass: Required; 0 for a test particle, which is pulled but does not pull.
+            radius: By default 0, a point.
+            position: Two components or three. By default the origin.
+            velocity: By default at rest.
+            orbit: In place of those two. `around` is a body, or several for their centre of mass; one of `a`, `q` and
+                `period` is the size. `e`, `i`, `node`, `periapsis`, and `true_anomaly` or `mean_anomaly` default to 0.
+            pinned: Whether it pulls but never moves.
+        """
+        keys = dict(name=name, mass=mass, radius=radius, position=position, velocity=velocity, orbit=orbit)
+        return Body(self, self._core.add(*described({**keys, "pinned": pinned, **misspelt}, self._core)))
+
+    def add_many(
+        self,
+        masses: ArrayLike,
+        positions: ArrayLike,
+        velocities: ArrayLike | None = None,
+        radii: ArrayLike | None = None,
+        *,
+        names: Sequence[str] | None = None,
+        group: str | None = None,
+    ) -> None:
+        """Adds a body for each row of arrays, which may have any layout and any real dtype.
+
+        >>> sim = pavane.load("figure-eight")
+        >>> sim.add_many(masses=0, positions=np.random.default_rng(1).normal(size=(1000, 3)), group="dust")
+        >>> len(sim), sim.groups
+        (1003, {'dust': slice(3, 1003, None)})
+
+        Args:
+            masses: (N,), or one for all.
+            positions: (N, 3), or (N, 2) in a plane.
+            velocities: The same. By default they are at rest.
+            radii: (N,), or one for all. By default they are points.
+            names: One for each.
+            group: A name for them all, which `only` can use.
+        """
+        rows = _values.vectors("positions", positions, self.units)
+        columns = self._columns(len(rows), masses=masses, radii=radii, velocities=velocities)
+        if isinstance(names, str):
+            raise InputError("`names` must have one name for each body\n  to name them together, use `group`")
+        columns[2] = rows
+        self._core.add_many(columns, None if names is None else [str(name) for name in names], group)
+
+    def add_file(
+        self,
+        file: Path,
+        *,
+        columns: str | Sequence[str] | None = None,
+        mass: Number | None = None,
+        group: str | None = None,
+    ) -> None:
+        """Adds the bodies of a table, as the command's `--add` does.
+
+        Args:
+            file: The table.
+            columns: Its columns, if it has no heading, such as "mass,x,y,z,vx,vy,vz".
+            mass: That of each body, if it has no such column.
+            group: A name for them all. By default, that of the file.
+        """
+        self._core.add_file(file, _values.plain("keys", dict(columns=columns, mass=mass, name=group)))
+        warn(self._core.take_warnings())
+
+    def _columns(self, count: int, **given: Any) -> list[Floats | None]:
+        """Masses, radii, positions and velocities, where they are `given`."""
+        units = self.units
+        sizes = (None if given.get(n) is None else _values.scalars(n, given[n], units, (count,)) for n in _SIZES)
+        return [*sizes, *(None if given.get(n) is None else _values.vectors(n, given[n], units) for n in _MOTION)]
+
+    def remove(self, *bodies: BodyKeys) -> None:
+        """Takes out bodies: by name, by index, or by a mask. The others keep their ids and their order.
+
+        >>> sim = pavane.load("outer-planets")
+        >>> sim.remove("Jupiter")
+        >>> sim.remove(np.linalg.norm(sim.positions, axis=1) > 15)
+        >>> sim.names
+        ['Sun', 'Saturn']
+        """
+        self._core.remove([body for some in bodies for body in picks(some, self._core)])
+
+    def move_to_barycentre(self) -> None:
+        """Shifts every body so that the centre of mass rests at the origin."""
+        self._core.move_to_barycentre()
+
+    def __len__(self) -> int:
+        return len(self._core)
+
+    def __getitem__(self, body: BodyKey) -> Body:
+        """The body with this name, or in this row of the arrays."""
+        return Body(self, self._core.row(pick(body, self._core))[0])
+
+    def __delitem__(self, body: BodyKey) -> None:
+        self._core.remove([pick(body, self._core)])
+
+    def __contains__(self, body: BodyKey) -> bool:
+        try:
+            self._core.index(pick(body, self._core))
+        except InputError as error:
+            # Otherwise several have the name.
+            return not isinstance(error, UnknownBodyError) and isinstance(body, str)
+        return True
+
+    def __iter__(self) -> Iterator[Body]:
+        return (Body(self, body_id) for body_id in self.ids.tolist())
+
+    # State. An array is a read-only copy, so that a change to part of it cannot pass for a change to the simulation.
+
+    @property
+    def time(self) -> float:
+        """The time of the bodies. Assigning to it sets the clock, and moves nothing."""
+        return self._core.time()
+
+    @time.setter
+    def time(self, time: Number) -> None:
+        self._core.configure([("start", _values.plain("time", time))])
+
+    @property
+    def positions(self) -> Floats:
+        """(N, 3). It is a read-only copy: assign a whole array to change it."""
+        return self._column("positions")
+
+    @positions.setter
+    def positions(self, positions: ArrayLike) -> None:
+        self._overwrite("positions", positions)
+
+    @property
+    def velocities(self) -> Floats:
+        """(N, 3). It is a read-only copy: assign a whole array to change it."""
+        return self._column("velocities")
+
+    @velocities.setter
+    def velocities(self, velocities: ArrayLike) -> None:
+        self._overwrite("velocities", velocities)
+
+    @property
+    def masses(self) -> Floats:
+        """(N,). It is a read-only copy: assign a whole array to change it."""
+        return self._column("masses")
+
+    @masses.setter
+    def masses(self, masses: ArrayLike) -> None:
+        self._overwrite("masses", masses)
+
+    @property
+    def radii(self) -> Floats:
+        """(N,). It is a read-only copy: assign a whole array to change it."""
+        return self._column("radii")
+
+    @radii.setter
+    def radii(self, radii: ArrayLike) -> None:
+        self._overwrite("radii", radii)
+
+    def _column(self, name: _native._FloatColumn) -> Floats:
+        return read_only(self._core.column(name))
+
+    def _overwrite(self, name: str, values: ArrayLike) -> None:
+        if values is None:
+            raise InputError(f"`{name}` cannot be None")
+        self._core.overwrite(self._columns(len(self), **{name: values}))
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each body, or "" if it has none."""
+        return self._core.column("names")
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """(N,): the number of each body in the order of adding, which never changes and is never reused."""
+        return read_only(self._core.column("ids"))
+
+    @property
+    def groups(self) -> dict[str, slice]:
+        """The rows of the arrays that each table, or each named `add_many`, now fills."""
+        return {name: slice(start, end) for name, start, end in self._core.groups()}
+
+    @property
+    def steps(self) -> int:
+        """The steps taken so far."""
+        return self._core.steps()
+
+    # Running
+
+    def run(
+        self,
+        until: Number | None = None,
+        frames: int | None = None,
+        *,
+        every: Number | None = None,
+        only: BodyKeys | None = None,
+        out: Path | None = None,
+        overwrite: bool | None = None,
+        progress: Progress = None,
+        **files: Unpack[FileKeywords],
+    ) -> Result:
+        """Moves to a time, forward or backward. Ctrl-C stops it at a good state, from which it can go on.
+
+        >>> sim = pavane.load("pythagorean")
+        >>> sim.run(until=10)
+        <Result with no frames: give `frames` to keep some>
+        >>> sim.run(until=20, frames=4).times
+        array([10. , 12.5, 15. , 17.5, 20. ])
+
+        Args:
+            until: The time to reach. Without it, the run is the scenario's own: to its end, with its frames.
+            frames: Keep so many equal intervals, which is one more state. They never change the motion.
+            every: Keep a state in each such interval, in place of `frames`.
+            only: Keep the frames of these bodies or groups alone.
+            out: Write a folder, as `pavane run` does, and return it as a `RunFolder`. If the folder holds the run
+                that this simulation stands at the end of, that run goes on.
+            overwrite: Replace any run that is in that folder.
+            progress: By default a run of over a second shows a bar, in a terminal or a notebook. True shows it
+                anywhere, and False never. A function is called with the share that is done and a line of news.
+            **files: `picture`, `format` and `checkpoint_every`, for a folder.
+
+        Raises:
+            RunError: If the run cannot go on. The simulation holds its last good state.
+        """
+        course = {}
+        if until is not None:
+            course["until"] = _values.plain("until", until)
+        if frames is not None:
+            course["frames"] = _values.plain("frames", frames)
+        if every is not None or only is not None or files:
+            course |= _values.plain("run", dict(files, every=every, only=only if only is None else self._only(only)))
+        display, kept = Display(progress), self._result
+        if out is None and self._folder:
+            out = self._folder.get("out")
+        if out is None and overwrite:
+            raise InputError("`overwrite` is about a folder, and this run writes none\n  name one with `out`")
+        try:
+            if out is not None:
+                kept[0] = self._store(course, out, overwrite, display)
+            else:
+                found, error = self._core.run(course, display)
+                kept[0] = NO_FRAMES if found is None else Result(found, self._core.units())
+                if error is not None:
+                    if isinstance(error, RunError):
+                        error.result = kept[0]
+                    raise error
+        finally:
+            display.close()
+        if warnings := self._core.take_warnings():
+            warn(warnings)
+        return kept[0]
+
+    def _only(self, only: BodyKeys) -> Any:
+        """Names and ids, as the setting takes them."""
+        if isinstance(only, str):
+            return only
+        return [body if isinstance(body, str) else self._core.row(body)[0] for body in picks(only, self._core)]
+
+    def _store(self, course: dict[str, Any], out: Path, overwrite: bool | None, display: Display) -> Result:
+        from pavane.folder import RunFolder
+
+        try:
+            self._core.store(
+                course, out, bool(self._folder.get("overwrite") if overwrite is None else overwrite), display
+            )
+        except RunError as error:
+            error.result = self._result[0] = RunFolder(out)
+            raise
+        finally:
+            # The setting clears the way for the first run, and must not destroy that for the second.
+            self._folder = {name: value for name, value in self._folder.items() if name != "overwrite"}
+        return RunFolder(out)
+
+    @property
+    def result(self) -> Result:
+        """What the last `run` returned; or its frames so far, if Ctrl-C or an error stopped it."""
+        return self._result[0]
+
+    # Measuring
+
+    def orbit(self, body: BodyKey, around: BodyKeys | None = None) -> Orbit[float]:
+        """The osculating elements of one body about another, or about the centre of mass of several.
+
+        By default the centre is the heavier body with the strongest tide on it: for the Moon, the Earth.
+
+        >>> sim = pavane.load("outer-planets")
+        >>> sim.orbit("Saturn").around
+        'Sun'
+        >>> round(sim.orbit("Saturn", around=["Sun", "Jupiter"]).a, 1)
+        9.5
+        """
+        row, host = self._core.orbit(pick(body, self._core), picks(around, self._core))
+        return Orbit(*row[0].tolist(), around=self[host].name or self[host] if around is None else around)  # type: ignore[misc]
+
+    def orbits(self, around: BodyKeys) -> Orbit[Floats]:
+        """The same for every body at once, as (N,) arrays. The centre's own elements are NaN.
+
+        >>> pavane.load("outer-planets").orbits(around="Sun").a.round()
+        array([nan,  5., 10., 19., 30.])
+        """
+        return from_rows(self._core.orbits(picks(around, self._core)), around)
+
+    def energy(self) -> float:
+        """Kinetic plus potential."""
+        kinetic, potential, _, _ = self._core.conserved()
+        return kinetic + potential
+
+    def kinetic_energy(self) -> float:
+        """The sum of m v² / 2."""
+        return self._core.conserved()[0]
+
+    def potential_energy(self) -> float:
+        """That of all the pairs, softened as the force is."""
+        return self._core.conserved()[1]
+
+    def momentum(self) -> Floats:
+        """(3,)"""
+        return np.array(self._core.conserved()[2])
+
+    def angular_momentum(self) -> Floats:
+        """(3,), about the origin."""
+        return np.array(self._core.conserved()[3])
+
+    def energy_error(self) -> float:
+        """The size of the relative change in the energy, since the start or the last change to the simulation."""
+        return self._core.energy_error()
+
+    def barycentre(self) -> tuple[Floats, Floats]:
+        """The position and the velocity of the centre of mass."""
+        position, velocity = self._core.barycentre()
+        return np.array(position), np.array(velocity)
+
+    def accelerations(self) -> Floats:
+        """(N, 3): the pull of the others on each body."""
+        return self._core.accelerations()
+
+    def potentials(self) -> Floats:
+        """(N,): the potential energy for unit mass at each body."""
+        return self._core.potentials()
+
+    # Keeping
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A table with the columns of `final.csv`: id, name, mass, radius, x, y, z, vx, vy and vz.
+
+        >>> pavane.load("pythagorean").to_pandas()["mass"].tolist()
+        [3.0, 4.0, 5.0]
+        """
+        columns = {"id": self.ids, "name": self.names, "mass": self.masses, "radius": self.radii}
+        return _tables.data_frame(columns | _tables.motion(self.positions, self.velocities), self.units)
+
+    def save(self, file: Path) -> None:
+        """Writes it to a file, whole or not at all, which `pavane.load` and the command read.
+
+        A name that ends in .csv gets a table of the bodies alone. Any other, by custom .pavane, gets everything.
+
+        >>> sim = pavane.load("pythagorean")
+        >>> _ = sim.run(until=30)
+        >>> sim.save("half.pavane")
+        >>> later = pavane.load("half.pavane")
+        >>> _ = sim.run(until=70), later.run(until=70)
+        >>> bool((later.positions == sim.positions).all())
+        True
+        """
+        self._core.save(file)
+        warn(self._core.take_warnings())
+
+    def copy(self) -> Simulation:
+        """Another that goes on to the same bits, and shares nothing with this one."""
+        twin = type(self).__new__(type(self))
+        twin._adopt(self._core.copy(), self._folder)
+        return twin
+
+    def __copy__(self) -> Simulation:
+        return self.copy()
+
+    def __getstate__(self) -> tuple[bytes, dict[str, Any]]:
+        return self._core.to_bytes(), self._folder
+
+    def __setstate__(self, state: tuple[bytes, dict[str, Any]]) -> None:
+        self._adopt(_native.Core.from_bytes(state[0]), state[1])
+
+    def __repr__(self) -> str:
+        try:
+            count, units = len(self), self.units
+        except RunError:
+            return "<Simulation, in the middle of a run>"
+        measure = f"units {', '.join(units)}" if units else f"G = {self.G:.6g}"
+        return (
+            f"<Simulation: {_tables.counted(count, 'body', 'bodies')} at t = {self.time:.10g}{_tables.time_unit(units)};"
+            f" {measure}; {self.integrator} with {self.gravity} gravity>"
+        ) + _tables.listing(map(self._core.row, range(min(count, _tables.LISTED))), count)
+
+
+_SIZES, _MOTION = ("masses", "radii"), ("positions", "velocities")
+
+
+def _folder_apart(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those of the command's flags that say where a run is written, and the rest, which are keys of a scenario."""
+    others = dict(settings)
+    return {name: others.pop(name) for name in ("out", "overwrite") if name in others}, others
+
+
+def _as_typed(value: Any) -> Any:
+    """A setting, which is held as text, as the number that it may spell."""
+    if isinstance(value, list):
+        return tuple(value)
+    for kind in (int, float):
+        try:
+            return kind(value)
+        except ValueError:
+            pass
+    return value
