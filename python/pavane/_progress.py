@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
-import threading
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +42,8 @@ class Display:
         if _in_notebook():
             self._show(f"{'█' * done}{'░' * (_WIDTH - done)} {share:4.0%}  {news}")
         else:
+            import shutil
+
             # A line that wraps cannot be written over.
             self._write(f"[{'#' * done:-<{_WIDTH}}] {share:4.0%}  {news}"[: shutil.get_terminal_size().columns - 1])
 
@@ -72,6 +72,8 @@ def _in_notebook() -> bool:
 
 def _is_watched() -> bool:
     """Whether someone would see a bar, and only this one: those of workers would overwrite one another."""
+    import threading
+
     processes = sys.modules.get("multiprocessing")
     is_worker = threading.current_thread() is not threading.main_thread() or processes and processes.parent_process()
     return not is_worker and (_in_notebook() or sys.stderr is not None and sys.stderr.isatty())

@@ -64,25 +64,18 @@ class FileKeywords(TypedDict, total=False):
     checkpoint_every: Number | None
 
 
-class Settings(FileKeywords, total=False):
-    """The flags of the command. `None` stands for the default."""
+class MotionKeywords(TypedDict, total=False):
+    """The settings that bear on the motion, but for G and the end time."""
 
-    title: str | None
     seed: int | None
-    G: Number | None
     units: str | Sequence[Any] | Mapping[str, Any] | None
-    barycentric: bool | None
-    add: Path | Sequence[Path] | None
-    columns: str | Sequence[str] | None
     start: Number | None
-    until: Number | None
     integrator: str | None
     order: int | None
     dt: Number | None
     tolerance: float | None
     precision: Literal["f64", "f32"] | None
     energy_limit: float | None
-    threads: int | None
     device: str | None
     simd: str | None
     gravity: str | None
@@ -90,6 +83,18 @@ class Settings(FileKeywords, total=False):
     softening: Number | None
     kernel: str | None
     collisions: str | None
+
+
+class Settings(MotionKeywords, FileKeywords, total=False):
+    """The flags of the command. `None` stands for the default."""
+
+    title: str | None
+    G: Number | None
+    barycentric: bool | None
+    add: Path | Sequence[Path] | None
+    columns: str | Sequence[str] | None
+    until: Number | None
+    threads: int | None
     frames: int | None
     every: Number | None
     only: str | Sequence[str | int] | None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -35,11 +34,12 @@ def plain(name: str, value: Any, depth: int = 0) -> Any:
         return "true" if value else "false"
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if hasattr(value, "__array__"):
+    if hasattr(value, "__array__") and not np.iscomplexobj(value):
         array, unit = _array_and_unit(name, value)
+        array = array.astype(float) if array.dtype.kind == "f" else array
         return plain(name, _with_unit(array.tolist(), unit), depth + 1)
-    if isinstance(value, numbers.Number) and not isinstance(value, complex):
-        return float(value)  # type: ignore[arg-type]
+    if hasattr(value, "__float__") and not np.iscomplexobj(value):
+        return float(value)
     raise InputError(
         f"`{name}` cannot be {type(value).__name__}\n  give a number, text, a quantity, or a list of those"
     )
@@ -56,7 +56,7 @@ def _array_and_unit(name: str, value: Any) -> tuple[np.ndarray[Any, Any], str]:
     if isinstance(value, (list, tuple)) and value and hasattr(_first(value), "unit"):
         # NumPy would drop the units of the rows.
         value = type(_first(value))([_stacked(item) for item in value])
-    if np.any(getattr(value, "mask", False) is not False and not callable(value.mask) and value.mask):
+    if isinstance(mask := getattr(value, "mask", None), (np.ndarray, np.bool_)) and mask.any():
         raise InputError(f"`{name}` has masked values\n  fill them, or leave those bodies out")
     unit = getattr(value, "unit", None)
     if not hasattr(unit, "decompose"):
@@ -103,6 +103,8 @@ def settings(keywords: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 def floats(name: str, value: Any, units: Units | None) -> Floats:
     """The column `name` as a C-ordered array of floats in `units`. It may be the caller's own."""
+    if type(value) is np.ndarray and value.dtype == np.float64 and value.flags.c_contiguous and value.flags.aligned:
+        return value
     if isinstance(value, str):
         return np.array(_native.measure(name, value, units))
     try:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from typing_extensions import Unpack
 
-    from pavane._types import Floats, Number, Progress, Settings
+    from pavane._types import Floats, MotionKeywords, Number, Progress
 
 
 def _settings(**keywords: Any) -> list[tuple[str, Any]]:
@@ -95,7 +95,7 @@ def ensemble(
     threads: int | None = None,
     *,
     progress: Progress = None,
-    **settings: Unpack[Settings],
+    **settings: Unpack[MotionKeywords],
 ) -> tuple[Floats, Floats]:
     """Runs many small systems on all cores, and returns their last positions and velocities.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Sized
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from pavane._native import _Pick, _Row
     from pavane._types import BodyKey, BodyKeys, BodyKeywords, Floats, Number, Vector
     from pavane.simulation import Simulation
+
+Array = TypeVar("Array", bound="np.ndarray[Any, Any]")
 
 
 class Body:
@@ -135,7 +137,7 @@ class Body:
         return f"<Body {name or self.index!r}: mass {mass:.6g}, position ({position_text}), {motion}>"
 
 
-def read_only(array: Any) -> Any:
+def read_only(array: Array) -> Array:
     """`array`, which is a copy, locked so that a change to it is not taken for a change to the simulation."""
     array.setflags(write=False)
     return array

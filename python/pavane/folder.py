@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import pathlib
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -15,6 +14,8 @@ from pavane.errors import InputError
 from pavane.result import Result, Track
 
 if TYPE_CHECKING:
+    import pathlib
+
     from pavane._types import BodyKey, Floats, Path, Units
 
 _EVENT_COLUMNS = ("time", "kind", "body", "other", "distance", "speed", "body_id", "other_id")
@@ -46,7 +47,7 @@ class RunFolder(Result):
     def __init__(self, path: Path) -> None:
         _native.Folder(path)
         # The working folder may change before anything is read.
-        self._path = pathlib.Path(path).absolute()
+        self._path = os.path.join(os.getcwd(), path)
         self._folder = _native.Folder(self._path)
         self._stamp = ""
         self._cache: dict[str, Any] = {}
@@ -72,11 +73,15 @@ class RunFolder(Result):
     @property
     def path(self) -> pathlib.Path:
         """Where it is."""
-        return self._path
+        import pathlib
+
+        return pathlib.Path(self._path)
 
     @property
     def summary(self) -> dict[str, Any]:
         """`summary.json`: status, time, steps, energy_error and more."""
+        import json
+
         return dict(json.loads(self._folder.summary()))
 
     @property
@@ -137,7 +142,7 @@ class RunFolder(Result):
         self._folder.plot(kind, file)
 
     def __fspath__(self) -> str:
-        return str(self._path)
+        return self._path
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RunFolder, (self._path,)
@@ -146,8 +151,8 @@ class RunFolder(Result):
         try:
             summary = self.summary
         except InputError:
-            return f"<RunFolder {str(self._path)!r}, with no state saved>"
+            return f"<RunFolder {self._path!r}, with no state saved>"
         return (
-            f"<RunFolder {str(self._path)!r}: {_tables.counted(summary['bodies'], 'body', 'bodies')},"
+            f"<RunFolder {self._path!r}: {_tables.counted(summary['bodies'], 'body', 'bodies')},"
             f" {summary['status']} at t = {summary['time']:.6g}{_tables.time_unit(self.units)}>"
         )

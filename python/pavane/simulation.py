@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from pavane._hints import Strict
 from pavane._progress import Display
 from pavane.body import Body, described, pick, picks, read_only
 from pavane.errors import InputError, RunError, UnknownBodyError, warn
+from pavane.folder import RunFolder
 from pavane.orbit import Orbit, from_rows
 from pavane.result import NO_FRAMES, Result
 
@@ -419,19 +421,23 @@ class Simulation(Strict):
         return [body if isinstance(body, str) else self._core.row(body)[0] for body in picks(only, self._core)]
 
     def _store(self, course: dict[str, Any], out: Path, overwrite: bool | None, display: Display) -> Result:
-        from pavane.folder import RunFolder
-
+        overwrite = self._folder.get("overwrite") if overwrite is None else overwrite
         try:
-            self._core.store(
-                course, out, bool(self._folder.get("overwrite") if overwrite is None else overwrite), display
-            )
-        except RunError as error:
-            error.result = self._result[0] = RunFolder(out)
+            self._core.store(course, out, bool(overwrite), display)
+        except (RunError, KeyboardInterrupt) as error:
+            self._stored(out, error)
             raise
-        finally:
-            # The setting clears the way for the first run, and must not destroy that for the second.
-            self._folder = {name: value for name, value in self._folder.items() if name != "overwrite"}
-        return RunFolder(out)
+        return self._stored(out)
+
+    def _stored(self, out: Path, error: BaseException | None = None) -> Result:
+        # The setting clears the way for the first run, and must not destroy that for the second.
+        self._folder = {name: value for name, value in self._folder.items() if name != "overwrite"}
+        # A run that was stopped at once may have no folder.
+        with contextlib.suppress(InputError):
+            self._result[0] = RunFolder(out)
+        if isinstance(error, RunError):
+            error.result = self._result[0]
+        return self._result[0]
 
     @property
     def result(self) -> Result:
@@ -531,16 +537,19 @@ class Simulation(Strict):
         """Another that goes on to the same bits, and shares nothing with this one."""
         twin = type(self).__new__(type(self))
         twin._adopt(self._core.copy(), self._folder)
+        getattr(twin, "__dict__", {}).update(getattr(self, "__dict__", {}))
         return twin
 
     def __copy__(self) -> Simulation:
         return self.copy()
 
-    def __getstate__(self) -> tuple[bytes, dict[str, Any]]:
-        return self._core.to_bytes(), self._folder
+    def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
+        # Only a subclass has attributes of its own.
+        return self._core.to_bytes(), self._folder, getattr(self, "__dict__", {})
 
-    def __setstate__(self, state: tuple[bytes, dict[str, Any]]) -> None:
+    def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
         self._adopt(_native.Core.from_bytes(state[0]), state[1])
+        getattr(self, "__dict__", {}).update(state[2])
 
     def __repr__(self) -> str:
         try:
@@ -549,8 +558,8 @@ class Simulation(Strict):
             return "<Simulation, in the middle of a run>"
         measure = f"units {', '.join(units)}" if units else f"G = {self.G:.6g}"
         return (
-            f"<Simulation: {_tables.counted(count, 'body', 'bodies')} at t = {self.time:.10g}{_tables.time_unit(units)};"
-            f" {measure}; {self.integrator} with {self.gravity} gravity>"
+            f"<Simulation: {_tables.counted(count, 'body', 'bodies')} at t = {self.time:.10g}"
+            f"{_tables.time_unit(units)}; {measure}; {self.integrator} with {self.gravity} gravity>"
         ) + _tables.listing(map(self._core.row, range(min(count, _tables.LISTED))), count)
 
 

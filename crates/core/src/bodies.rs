@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::machine::pages;
 use crate::vector::{self, Vector};
 
 /// A body's identity. Ids count from 0 in input order and are never reused; an index is only a place in a column.
@@ -92,10 +93,14 @@ impl Bodies {
         some
     }
 
-    /// Adds a nameless, free body for each row of these columns, which have one length. With no `radii` they are points.
+    /// Adds a nameless, free body for each row of these columns, which have one length. With no `radii` they are
+    /// points.
     pub fn append(&mut self, masses: &[f64], radii: Option<&[f64]>, positions: &[Vector], velocities: &[Vector]) {
         let (count, total) = (masses.len(), self.len() + masses.len());
         assert!([radii.map_or(count, <[f64]>::len), positions.len(), velocities.len()] == [count; 3]);
+        pages::reserve(&mut self.ids, count);
+        [&mut self.masses, &mut self.radii].into_iter().for_each(|column| pages::reserve(column, count));
+        [&mut self.positions, &mut self.velocities].into_iter().for_each(|column| pages::reserve(column, count));
         self.ids.extend((self.next_id..self.next_id + count as u64).map(BodyId));
         self.next_id += count as u64;
         self.masses.extend_from_slice(masses);

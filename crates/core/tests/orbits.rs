@@ -100,6 +100,18 @@ fn a_mean_anomaly_is_where_the_body_gets_to_in_that_time() {
 }
 
 #[test]
+fn a_mean_anomaly_comes_back_from_the_true_one() {
+    for eccentricity in [0.0, 0.3, 0.999_999, 1.000_001, 7.0] {
+        for mean in [-179.0, -1e-7, 0.0, 40.0, 180.0] {
+            let true_anomaly = pavane_core::orbit::true_anomaly(mean, eccentricity).unwrap();
+            let found = Elements { eccentricity, true_anomaly, ..Elements::default() }.mean_anomaly().unwrap();
+            assert!((found - mean).abs() <= 1e-8 * mean.abs(), "e = {eccentricity}: {found} for {mean}");
+        }
+    }
+    assert_eq!(Elements { eccentricity: 1.0, ..Elements::default() }.mean_anomaly(), None);
+}
+
+#[test]
 fn a_retrograde_circle_is_exact() {
     let orbit = Elements { periapsis_distance: 4.0, inclination: 180.0, true_anomaly: 90.0, ..Elements::default() };
     assert_eq!(orbit.to_state(1.0), Some(([0.0, -4.0, 0.0], [-0.5, 0.0, 0.0])));

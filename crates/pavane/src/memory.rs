@@ -1,5 +1,6 @@
 //! Refusing what cannot fit, before any of it is allocated.
 
+use pavane_core::machine::pages;
 use pavane_core::text::rounded;
 use pavane_formats::InputError;
 use sysinfo::System;
@@ -28,5 +29,7 @@ pub(crate) fn check_room(what: &str, bytes: f64) -> Result<(), InputError> {
 pub(crate) fn reserve<T>(what: &str, count: usize) -> Result<Vec<T>, InputError> {
     let mut items = Vec::new();
     let refusal = |_| InputError::new(format_args!("{what} would take more memory than this process may have"));
-    items.try_reserve_exact(count).map_err(refusal).map(|()| items)
+    items.try_reserve_exact(count).map_err(refusal)?;
+    pages::prefer_large_pages(&mut items);
+    Ok(items)
 }

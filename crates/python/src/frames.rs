@@ -1,7 +1,7 @@
 //! Trajectories and orbits as arrays.
 
-use numpy::{IntoPyArray, PyArray1};
-use pavane::{Bodies, Body, BodyId, Orbit, Trajectory};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
+use pavane::{Bodies, Body, BodyId, Orbit, Trajectory, Vector};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Array, Numbers, Outcome, Pick};
@@ -23,13 +23,14 @@ pub fn row(bodies: &Bodies, index: usize) -> Row {
 
 /// A copy of the column with this `name`.
 pub fn column<'py>(py: Python<'py>, bodies: &Bodies, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    let vectors =
+        |rows: &[Vector]| PyArray1::from_slice(py, rows.as_flattened()).reshape([rows.len(), 3]).map(Bound::into_any);
     Ok(match name {
         "ids" => bodies.ids().iter().map(|id| id.0 as i64).collect::<Vec<_>>().into_pyarray(py).into_any(),
         "masses" => PyArray1::from_slice(py, bodies.masses()).into_any(),
         "radii" => PyArray1::from_slice(py, bodies.radii()).into_any(),
-        "pinned" => PyArray1::from_slice(py, bodies.pinned()).into_any(),
-        "positions" => convert::rows(py, bodies.positions().to_vec())?.into_any(),
-        "velocities" => convert::rows(py, bodies.velocities().to_vec())?.into_any(),
+        "positions" => vectors(bodies.positions())?,
+        "velocities" => vectors(bodies.velocities())?,
         _ => (0..bodies.len()).map(|index| bodies.name(index)).collect::<Vec<_>>().into_pyobject(py)?,
     })
 }

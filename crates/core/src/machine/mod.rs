@@ -1,5 +1,6 @@
 //! What a computation may use: a SIMD level and threads. The thread count never changes a result.
 
+pub mod pages;
 pub(crate) mod simd;
 mod workers;
 

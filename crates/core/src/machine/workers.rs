@@ -39,7 +39,8 @@ impl Interrupt {
 #[error("interrupted")]
 pub struct Cancelled;
 
-/// The threads that a calling thread keeps from one job to the next. No lock guards them, so `fork` can leave none held.
+/// The threads that a calling thread keeps from one job to the next. No lock guards them, so `fork` can leave none
+/// held.
 struct Pool {
     process: u32,
     asked: Option<NonZeroUsize>,

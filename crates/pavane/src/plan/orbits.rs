@@ -24,7 +24,8 @@ pub struct Orbit {
 }
 
 impl Orbit {
-    /// The orbit of the body at `index` about the centre of mass of `members`, unless it falls straight or nothing pulls.
+    /// The orbit of the body at `index` about the centre of mass of `members`, unless it falls straight or nothing
+    /// pulls.
     pub(crate) fn of(bodies: &Bodies, index: usize, members: &[usize], gravitational_constant: f64) -> Option<Self> {
         let (masses, centre) = (bodies.masses(), bodies.barycentre(members.iter().copied()));
         let host = members.iter().copied().rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;

@@ -53,7 +53,9 @@ pub struct Setup {
 impl Setup {
     /// Reads the units and the bodies of `scenario`.
     pub fn new(scenario: &Scenario) -> Result<Self, InputError> {
-        Self::read(scenario, false)
+        let setup = Self::read(scenario, false)?;
+        let is_saved = matches!(scenario.past, Some(Past::Saved(_)));
+        Ok(if is_saved { Self { groups: with_others(&setup.groups, &setup.bodies), ..setup } } else { setup })
     }
 
     /// The same, where the bodies may be yet to come.
@@ -120,7 +122,6 @@ impl Setup {
             bodies::centre(&mut bodies).map_err(refuse)?;
         }
 
-        let groups = if saved.is_some() { with_others(&groups, &bodies) } else { groups };
         let inputs = scenario.path.iter().chain(groups.iter().filter_map(Group::file)).cloned().collect();
         let setup = Self { measures, gravitational_constant, bodies, groups, inputs, notes };
         for index in 0..setup.bodies.len() {

@@ -24,7 +24,8 @@ impl Key {
         self.flag.or_else(|| is_setting().then(|| self.name()))
     }
 
-    /// Whether it can be changed in a run that is under way, since the motion and the stored columns do not depend on it.
+    /// Whether it can be changed in a run that is under way, since the motion and the stored columns do not depend on
+    /// it.
     pub fn is_resumable(&self) -> bool {
         [UNTIL, FRAMES, EVERY, THREADS, PICTURE, CHECKPOINT_EVERY].contains(&self)
     }
@@ -131,10 +132,12 @@ pub(crate) fn find(path: &str) -> Option<&'static Key> {
 
 /// The key with this [keyword](Key::keyword).
 pub(crate) fn for_keyword(keyword: &str) -> Option<&'static Key> {
-    let letters = |word: &'static str| word.bytes().map(|letter| if letter == b'-' { b'_' } else { letter });
-    KEYS.iter().copied().find(|key| {
-        key.flag.map_or_else(|| key.name() == keyword && key.word().is_some(), |flag| letters(flag).eq(keyword.bytes()))
-    })
+    let is_spelt = |word: &str| {
+        word.len() == keyword.len()
+            && word.bytes().map(|sign| if sign == b'-' { b'_' } else { sign }).eq(keyword.bytes())
+    };
+    let by_flag = KEYS.iter().find(|key| key.flag.is_some_and(is_spelt));
+    by_flag.or_else(|| KEYS.iter().find(|key| key.word().is_some_and(is_spelt))).copied()
 }
 
 /// Whether `path` names a table of keys, such as `run` or `body.orbit`.

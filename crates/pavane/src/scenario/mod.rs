@@ -25,6 +25,9 @@ use crate::{RunFolder, examples};
 /// The version of the scenario format that this release writes.
 pub(crate) const FORMAT_VERSION: u64 = 1;
 
+/// A note on a scenario that starts from the last state of a run.
+pub(crate) const GROUPS_ARE_ONE: &str = "the run's groups are now one, so its `only` no longer holds";
+
 /// A scenario file larger than this is refused. Many bodies belong in a table.
 const LARGEST_FILE: u64 = 64 << 20;
 
@@ -70,8 +73,8 @@ impl Scenario {
         }
     }
 
-    /// Reads a scenario file, a table of bodies, the last state of a run folder or of a saved simulation, or an example.
-    /// A file hides an example of the same name, but a folder does not.
+    /// Reads a scenario file, a table of bodies, the last state of a run folder or of a saved simulation, or an
+    /// example. A file hides an example of the same name, but a folder does not.
     pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
         let path = input.as_ref();
         let typed = path.to_string_lossy();
@@ -129,7 +132,7 @@ impl Scenario {
         let names_a_group = |item: &Entry| item.text().is_ok_and(|name| groups.contains(&name));
         if self.settings.get(keys::ONLY).is_some_and(|only| only.items().iter().any(names_a_group)) {
             self.settings.remove(keys::ONLY);
-            self.notes.push("the run's groups are now one, so its `only` no longer holds".to_owned());
+            self.notes.push(GROUPS_ARE_ONE.to_owned());
         }
         (self.name, self.bodies, self.groups) = (name, Vec::new(), Vec::new());
         self.add_table(unicode(table)?, Origin::Flag(table.to_string_lossy().into()));

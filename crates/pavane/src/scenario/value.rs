@@ -30,6 +30,7 @@ impl Value {
     /// ```
     pub fn measure(&self, name: &str, dimension: Dimension, units: Option<&Units>) -> Result<f64, InputError> {
         let word = match self {
+            Self::Number(number) if number.is_finite() => return Ok(*number),
             Self::Number(number) => format!("{number:?}"),
             Self::Text(text) => text.clone(),
             _ => return Err(InputError::new(format_args!("`{name}` must be one value"))),

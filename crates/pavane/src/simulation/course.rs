@@ -6,12 +6,16 @@ use crate::Value;
 /// to run as the scenario says.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Course(pub(super) Vec<(String, Value)>);
+pub struct Course {
+    pub(super) until: Option<Value>,
+    /// By keyword.
+    pub(super) output: Vec<(String, Value)>,
+}
 
 impl Course {
     /// To this time, which may lie in the past.
     pub fn until(time: impl Into<Value>) -> Self {
-        Self::default().with("until", time)
+        Self { until: Some(time.into()), output: Vec::new() }
     }
 
     /// Keeps so many equal intervals, which is one more state.
@@ -31,7 +35,10 @@ impl Course {
 
     /// Gives `until`, or any setting of the output, by its [keyword](crate::Key::keyword).
     pub fn with(mut self, keyword: &str, value: impl Into<Value>) -> Self {
-        self.0.push((keyword.to_owned(), value.into()));
+        match keyword {
+            "until" => self.until = Some(value.into()),
+            _ => self.output.push((keyword.to_owned(), value.into())),
+        }
         self
     }
 }

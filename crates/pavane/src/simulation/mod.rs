@@ -2,30 +2,31 @@
 
 mod course;
 mod editing;
+mod measuring;
 mod moving;
 mod saved;
+mod settings;
 mod spec;
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-use pavane_core::analysis::{Conserved, Drift};
 use pavane_core::gravity::Dynamics;
 use pavane_core::integrate::{Checkpoint, Method, Work};
 use pavane_core::machine::Interrupt;
-use pavane_core::units::{Dimension, Units};
-use pavane_core::{Bodies, BodyId, Vector};
+use pavane_core::units::Units;
+use pavane_core::{Bodies, BodyId};
 use pavane_formats::InputError;
 
 pub use self::course::Course;
 pub use self::moving::Leg;
 pub(crate) use self::saved::Saved;
+use self::settings::{RECENTRE, frames_entry, settled};
 pub use self::spec::BodySpec;
 use crate::run::State;
-use crate::scenario::{Entry, Origin, Past, Typed, keys, path_of};
-use crate::which::{self, Which};
-use crate::{Error, Field, Group, Orbit, Plan, Run, Scenario, Setup, Value, plan};
+use crate::scenario::{Entry, GROUPS_ARE_ONE, Origin, Past, keys};
+use crate::{Group, Plan, Run, RunFolder, Scenario, Setup, Which, plan};
 
 /// Bodies and settings, to be run in as many calls as you like, and changed between them.
 ///
@@ -72,8 +73,8 @@ enum Readiness {
 }
 
 impl Simulation {
-    /// The start of `scenario`, which need have no bodies yet. One that was loaded from a run or from a saved simulation
-    /// goes on to the same bits.
+    /// The start of `scenario`, which need have no bodies yet. One that was loaded from a run or from a saved
+    /// simulation goes on to the same bits.
     pub fn new(scenario: &Scenario) -> Result<Self, InputError> {
         let mut setup = Setup::read(scenario, true)?;
         if let Some(entry) = scenario.settings.get(keys::BARYCENTRIC).filter(|_| setup.bodies().is_empty()) {
@@ -89,14 +90,33 @@ impl Simulation {
             }
             None => (None, false),
         };
-        let (state, checkpoint) = match stored {
-            Some((state, checkpoint)) if state.time == draft.start() && state.bodies.iter().eq(bodies.iter()) => {
-                (state, checkpoint)
-            }
-            _ => (State::new(&draft, bodies), None),
-        };
+        let stored = stored.filter(|(state, _)| state.time == draft.start() && state.bodies.iter().eq(bodies.iter()));
+        let goes_on = stored.is_some();
+        let (state, checkpoint) = stored.unwrap_or_else(|| (State::new(&draft, bodies), None));
         let keeps_frames = keeps_frames || frames_entry(&settings).is_some_and(|entry| !entry.origin.is_file());
-        Ok(Self { groups, warnings, keeps_frames, ..Self::assemble(settings, &draft, state, checkpoint)? })
+        let mut sim = Self { groups, warnings, keeps_frames, ..Self::assemble(settings, &draft, state, checkpoint)? };
+        if let (Some(Past::Folder(folder)), true) = (&scenario.past, goes_on) {
+            sim.recall(folder)?;
+        }
+        Ok(sim)
+    }
+
+    /// Takes back what the last state of a `folder` does not tell: its groups, and where it was going.
+    fn recall(&mut self, folder: &RunFolder) -> Result<(), InputError> {
+        let original = folder.scenario()?;
+        let (setup, ids) = (Setup::new(&original)?, self.run.bodies().ids());
+        let survivors = |Group { name, members, .. }: &Group| {
+            let (first, last) = (setup.bodies().ids()[members.start], setup.bodies().ids()[members.end - 1]);
+            Group::new(name.clone(), ids.partition_point(|&id| id < first)..ids.partition_point(|&id| id <= last))
+        };
+        self.groups = setup.groups().iter().map(survivors).collect();
+        self.warnings.retain(|note| note != GROUPS_ARE_ONE);
+        for entry in [keys::UNTIL, keys::ONLY].iter().filter_map(|key| original.settings.get(key)) {
+            if self.scenario.settings.get(entry.key).is_none() {
+                self.scenario.settings.insert(entry.clone());
+            }
+        }
+        Ok(())
     }
 
     fn assemble(
@@ -133,56 +153,6 @@ impl Simulation {
     /// An example, a scenario, a table of bodies, the last state of a run, or what [`save`](Self::save) wrote.
     pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
         Self::new(&Scenario::load(input)?)
-    }
-
-    /// Changes the setting with this [keyword](crate::Key::keyword). Setting `start` sets the clock.
-    pub fn set(&mut self, keyword: &str, value: impl Into<Value>) -> Result<(), InputError> {
-        self.configure(&[(keyword, Some(value.into()))])
-    }
-
-    /// Changes several settings at once, and removes those whose value is `None`. After a refusal none has changed.
-    pub fn configure(&mut self, settings: &[(&str, Option<Value>)]) -> Result<(), InputError> {
-        let mut scenario = self.scenario.clone();
-        for (keyword, value) in settings {
-            let path = path_of(keyword)?;
-            let remedy = match path.split('.').next() {
-                Some("units") => Some("load a saved copy with other --units, which converts it"),
-                Some("body" | "group") => Some("change the bodies with add, add_many, add_file, update and remove"),
-                _ => (path == keys::BARYCENTRIC.path).then_some(RECENTRE),
-            };
-            if let Some(remedy) = remedy {
-                return Err(
-                    InputError::new(format_args!("`{keyword}` applies only when a simulation is made")).remedy(remedy)
-                );
-            }
-            scenario.put(keyword, value.as_ref())?;
-        }
-        let chooses_frames = settings.iter().any(|(keyword, _)| path_of(keyword).is_ok_and(is_about_frames));
-        displace_older_frames(&mut scenario, &self.scenario, settings.iter().map(|(keyword, _)| *keyword));
-        let draft = Plan::draft(&scenario, Setup::read(&scenario, true)?)?;
-        let constant = draft.dynamics().gravitational_constant;
-        crate::Columns { masses: Some(self.bodies().masses()), ..Default::default() }.check(self.len(), constant)?;
-
-        if scenario.settings.get(keys::START).is_some() && draft.start() != self.time() {
-            let state = self.run.edit();
-            (state.time, state.start) = (draft.start(), draft.start());
-        }
-        scenario.settings.remove(keys::START);
-        self.keeps_frames = (self.keeps_frames || chooses_frames) && frames_entry(&scenario).is_some();
-        (self.scenario, self.setup, self.readiness) = (scenario, draft.setup().clone(), Readiness::Changed);
-        Ok(())
-    }
-
-    /// The keyword and the value of each setting that has been given. Any other has its default.
-    pub fn settings(&self) -> Vec<(String, Value)> {
-        fn value(entry: &Entry) -> Value {
-            match &entry.value {
-                Typed::Word(word) => word.into(),
-                Typed::List(items) => Value::List(items.iter().map(value).collect()),
-            }
-        }
-        let given = keys::KEYS.iter().filter_map(|key| Some((key.keyword()?, self.scenario.settings.get(key)?)));
-        given.map(|(keyword, entry)| (keyword, value(entry))).collect()
     }
 
     /// The short name of its scenario.
@@ -243,58 +213,6 @@ impl Simulation {
         bodies.iter().map(|body| self.index(body.clone())).collect()
     }
 
-    /// The osculating orbit of a body about the centre of mass of those that it is `around`; if none is named, about the
-    /// heavier body with the strongest tide on it.
-    pub fn orbit(&self, body: impl Into<Which>, around: &[Which]) -> Result<Orbit, InputError> {
-        let (bodies, index) = (self.bodies(), self.index(body)?);
-        let members = which::centre_for(bodies, index, self.indices(around)?)?;
-        Orbit::of(bodies, index, &members, self.gravitational_constant()).ok_or_else(|| {
-            InputError::new(format_args!("{} has no orbit about {}", bodies.label(index), bodies.label(members[0])))
-                .remedy("it has no sideways speed there, or neither has mass")
-        })
-    }
-
-    /// The same for every body. It is `None` for those that have none, such as the centre itself.
-    pub fn orbits(&self, around: &[Which]) -> Result<Vec<Option<Orbit>>, InputError> {
-        let (bodies, chosen) = (self.bodies(), self.indices(around)?);
-        if chosen.is_empty() {
-            return Err(InputError::new("the orbits have no centre").remedy("say which body they are `around`"));
-        }
-        let orbit = |index| {
-            let members =
-                (!chosen.contains(&index)).then(|| which::centre_for(bodies, index, chosen.clone()).ok())??;
-            Orbit::of(bodies, index, &members, self.gravitational_constant())
-        };
-        Ok((0..bodies.len()).map(orbit).collect())
-    }
-
-    /// The energy and the momenta.
-    pub fn conserved(&mut self) -> Result<Conserved, Error> {
-        self.prepare(Readiness::ToMeasure)?;
-        self.run.conserved()
-    }
-
-    /// Their relative errors, since the start or the last change.
-    pub fn drift(&mut self) -> Result<Drift, Error> {
-        self.prepare(Readiness::ToMeasure)?;
-        self.run.measure()
-    }
-
-    /// The pull of the others on each body.
-    pub fn accelerations(&mut self) -> Result<Vec<Vector>, Error> {
-        self.field()?.accelerations(self.bodies().positions(), self.bodies().masses())
-    }
-
-    /// The potential energy for unit mass at each body.
-    pub fn potentials(&mut self) -> Result<Vec<f64>, Error> {
-        self.field()?.potentials(self.bodies().positions(), self.bodies().masses())
-    }
-
-    fn field(&mut self) -> Result<Field, InputError> {
-        self.prepare(Readiness::ToMeasure)?;
-        Ok(Field::on(self.run.state.dynamics, self.run.machine.clone(), self.units().cloned()))
-    }
-
     /// The steps and force evaluations so far.
     pub fn work(&self) -> Work {
         self.run.work()
@@ -346,50 +264,6 @@ impl Simulation {
 
 /// What a simulation is called unless it was loaded.
 const NAME: &str = "simulation";
-
-const RECENTRE: &str = "call move_to_barycentre once the bodies are in place";
-
-/// The settings of `scenario` alone, no longer resting on its files or on their units.
-fn settled(scenario: &Scenario, setup: &Setup) -> Result<Scenario, InputError> {
-    let mut settled = Scenario::new(scenario.name());
-    settled.settings.origin = Origin::Call;
-    for entry in &scenario.settings.entries {
-        let dimension = match entry.key.value {
-            "TIME" => Some(Dimension::TIME),
-            "LENGTH" => Some(Dimension::LENGTH),
-            _ => (entry.key == keys::G).then_some(Dimension::GRAVITATION),
-        };
-        settled.settings.insert(match dimension {
-            Some(dimension) => {
-                Entry::of_number(entry.key, setup.measures.number(entry, dimension)?, entry.origin.clone())
-            }
-            None => entry.clone(),
-        });
-    }
-    for key in [keys::BARYCENTRIC, keys::VERSION] {
-        settled.settings.remove(key);
-    }
-    setup.units().map_or(Ok(()), |units| settled.put("units", Some(&units.names().into())))?;
-    Ok(settled)
-}
-
-fn is_about_frames(path: &str) -> bool {
-    [keys::FRAMES.path, keys::EVERY.path].contains(&path)
-}
-
-fn frames_entry(scenario: &Scenario) -> Option<&Entry> {
-    scenario.settings.entries.iter().find(|entry| is_about_frames(entry.key.path))
-}
-
-/// Lets `frames` among the new `keywords` displace an `every` from `before`, and the other way round.
-fn displace_older_frames<'a>(scenario: &mut Scenario, before: &Scenario, mut keywords: impl Iterator<Item = &'a str>) {
-    let both = [keys::FRAMES, keys::EVERY].iter().all(|key| scenario.settings.get(key).is_some());
-    if let Some(older) = frames_entry(before).filter(|_| both)
-        && !keywords.any(|keyword| path_of(keyword).is_ok_and(|path| path == older.key.path))
-    {
-        scenario.settings.remove(older.key);
-    }
-}
 
 impl Clone for Simulation {
     /// A copy that goes on to the same bits, with an [`Interrupt`] of its own.

@@ -5,9 +5,10 @@ use std::path::Path;
 use pavane_core::units::Dimension;
 use pavane_formats::InputError;
 
-use super::{Course, Readiness, Simulation, displace_older_frames, is_about_frames};
+use super::settings::{displace_older_frames, is_about_frames};
+use super::{Course, Readiness, Simulation};
 use crate::plan::{self, Output};
-use crate::scenario::{keys, path_of};
+use crate::scenario::{Entry, Origin, keys, path_of};
 use crate::{Error, Frame, Pace, Plan, Recording, Run, RunFolder, Scenario, Schedule, Trajectory, Value};
 
 /// A [`Course`] that has been [begun](Simulation::begin).
@@ -33,7 +34,7 @@ impl Leg {
 impl Simulation {
     /// Moves to a time, forward or backward, and keeps nothing of the way.
     pub fn run(&mut self, until: impl Into<Value>) -> Result<(), Error> {
-        let (_, until) = self.steer(&Course::until(until))?;
+        let until = self.aim(&Course::until(until))?;
         self.finish(&mut Leg { until, pace: Pace::new(self.time(), until), frames: None })
     }
 
@@ -64,31 +65,30 @@ impl Simulation {
     /// # Ok::<(), pavane::Error>(())
     /// ```
     pub fn begin(&mut self, course: &Course) -> Result<Leg, InputError> {
-        let gives = |is_it: fn(&str) -> bool| course.0.iter().any(|(keyword, _)| path_of(keyword).is_ok_and(is_it));
-        if let Some((keyword, _)) = course.0.iter().find(|(keyword, _)| path_of(keyword).is_ok_and(is_about_a_folder)) {
-            let error =
-                InputError::new(format_args!("`{keyword}` is about the files of a run, and this one writes none"));
-            return Err(error.remedy("name a folder with --out, or leave it out"));
-        }
-        let asked = gives(|path| is_about_frames(path) || path == keys::ONLY.path);
-        self.set_out(course, asked || self.keeps_frames || !gives(|path| path == keys::UNTIL.path))
+        self.set_out(course, self.keeps_frames || course.until.is_none() || !course.output.is_empty())
     }
 
     fn set_out(&mut self, course: &Course, with_frames: bool) -> Result<Leg, InputError> {
-        let (scenario, until) = self.steer(course)?;
+        let scenario = with_frames.then(|| self.settings_for(course)).transpose()?;
+        let is_about_files = |keyword: &&String| path_of(keyword).is_ok_and(is_about_a_folder);
+        if let Some(keyword) = course.output.iter().map(|(keyword, _)| keyword).find(is_about_files) {
+            let cause = format_args!("`{keyword}` is about the files of a run, and this one writes none");
+            return Err(InputError::new(cause).remedy("name a folder with --out, or leave it out"));
+        }
+        let until = self.aim(course)?;
         let (bodies, span) = (self.bodies(), until - self.time());
-        let frames = || {
-            let (settings, measures) = (&scenario.settings, &self.setup.measures);
-            let mut output = Output::new(settings, measures, bodies.len(), &self.run.state.method, span)?;
-            output.select(settings, bodies, &self.groups, span)?;
-            let (kept, count) = (output.kept.as_deref(), output.cadence.intervals(span) + 1.0);
-            let trajectory = Trajectory::new(bodies, kept, count, self.gravitational_constant())?;
+        let frames = |Scenario { settings, .. }| {
+            let mut output = Output::new(&settings, &self.setup.measures, bodies.len(), &self.run.state.method, span)?;
+            let count = output.cadence.intervals(span) + 1.0;
+            output.select(&settings, bodies, &self.groups, 0.0)?;
+            let trajectory = Trajectory::new(bodies, output.kept.as_deref(), count, self.gravitational_constant())?;
             Ok::<_, InputError>((Schedule::new(self.time(), until, output.cadence), trajectory))
         };
-        Ok(Leg { until, pace: Pace::new(self.time(), until), frames: with_frames.then(frames).transpose()? })
+        Ok(Leg { until, pace: Pace::new(self.time(), until), frames: scenario.map(frames).transpose()? })
     }
 
-    /// Does a few milliseconds of a `leg` that it began, or one step if that takes longer. Returns whether that was all.
+    /// Does a few milliseconds of a `leg` that it began, or one step if that takes longer. Returns whether that was
+    /// all.
     pub fn proceed(&mut self, leg: &mut Leg) -> Result<bool, Error> {
         self.prepare(Readiness::ToMove)?;
         self.run.heed_interrupt()?;
@@ -103,8 +103,8 @@ impl Simulation {
 
     /// Follows `course` and writes the folder `out`, as `pavane run` does, calling `watch` every few milliseconds.
     ///
-    /// If the folder holds the run that this simulation stands at the end of, that run goes on, as with `pavane resume`.
-    /// Any other that is not empty is refused, unless its run may be overwritten.
+    /// If the folder holds the run that this simulation stands at the end of, that run goes on, as with `pavane
+    /// resume`. Any other that is not empty is refused, unless its run may be overwritten.
     pub fn store(
         &mut self,
         course: Course,
@@ -112,14 +112,15 @@ impl Simulation {
         overwrite: bool,
         mut watch: impl FnMut(&Run, Pace),
     ) -> Result<RunFolder, Error> {
-        let (mut scenario, until) = self.steer(&course)?;
+        let (mut scenario, until) = (self.settings_for(&course)?, self.aim(&course)?);
+        scenario.settings.insert(Entry::of_number(keys::UNTIL, until, Origin::Call));
         let (out, pace) = (out.as_ref(), Pace::new(self.time(), until));
         let mut recording = match RunFolder::open(out).ok().filter(|folder| !overwrite && self.stands_at_end_of(folder))
         {
             Some(folder) => {
                 let mut resumed = folder.scenario()?;
                 // What the folder was begun with stays, as it does for the command.
-                scenario.settings.entries.retain(|entry| !entry.origin.is_file() || entry.key == keys::UNTIL);
+                scenario.settings.entries.retain(|entry| !entry.origin.is_file());
                 for entry in scenario.settings.entries.into_iter().filter(|entry| entry.key.is_resumable()) {
                     resumed
                         .settings
@@ -146,23 +147,29 @@ impl Simulation {
         })
     }
 
-    /// The settings with those of `course` on top, and their end time.
-    fn steer(&mut self, course: &Course) -> Result<(Scenario, f64), InputError> {
+    /// The settings, with the output of `course` on top.
+    fn settings_for(&self, course: &Course) -> Result<Scenario, InputError> {
         let mut scenario = self.scenario.clone();
-        for (keyword, value) in &course.0 {
-            let path = path_of(keyword)?;
-            if path != keys::UNTIL.path && !path.starts_with("output.") {
+        for (keyword, value) in &course.output {
+            if !path_of(keyword)?.starts_with(keys::FRAMES.table()) {
                 let error = InputError::new(format_args!("`{keyword}` is a setting of the simulation, not of one run"));
                 return Err(error.remedy("give it when you make the simulation, or change it with set"));
             }
             scenario.put(keyword, Some(value))?;
         }
-        displace_older_frames(&mut scenario, &self.scenario, course.0.iter().map(|(keyword, _)| keyword.as_str()));
-        let until = scenario.settings.read(keys::UNTIL, |entry| self.setup.measures.number(entry, Dimension::TIME))?;
-        let until = until.ok_or_else(|| InputError::new("the run has no end time").remedy("give one as --until"))?;
+        displace_older_frames(&mut scenario, &self.scenario, course.output.iter().map(|(keyword, _)| keyword.as_str()));
+        Ok(scenario)
+    }
+
+    /// Gets ready for `course`, and returns its end time.
+    fn aim(&mut self, course: &Course) -> Result<f64, InputError> {
+        let until = match (&course.until, self.scenario.settings.get(keys::UNTIL)) {
+            (Some(until), _) => until.measure(keys::UNTIL.name(), Dimension::TIME, self.units())?,
+            (None, Some(entry)) => self.setup.measures.number(entry, Dimension::TIME)?,
+            (None, None) => return Err(InputError::new("the run has no end time").remedy("give one as --until")),
+        };
         self.prepare(Readiness::ToMove)?;
-        plan::check_span(until - self.time(), &self.run.state.method)?;
-        Ok((scenario, until))
+        plan::check_span(until - self.time(), &self.run.state.method).map(|()| until)
     }
 }
 

@@ -64,8 +64,8 @@ impl Saved<'_> {
 impl Simulation {
     /// Writes it to `file`, whole or not at all. [`load`](Self::load) and the command read it back.
     ///
-    /// A name that ends in `.csv` gets a table of the bodies alone. Any other, by custom `.pavane`, gets everything, and
-    /// goes on to the same bits.
+    /// A name that ends in `.csv` gets a table of the bodies alone. Any other, by custom `.pavane`, gets everything,
+    /// and goes on to the same bits.
     ///
     /// ```
     /// # let scratch = tempfile::tempdir().unwrap();

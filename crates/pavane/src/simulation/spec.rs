@@ -5,8 +5,8 @@ use pavane_core::Body;
 use crate::{Value, Which};
 
 /// The keys of a scenario's `[[body]]`, for [`Simulation::add`](crate::Simulation::add) and
-/// [`update`](crate::Simulation::update). A value is a number in the units of the run, or text with a unit. Angles are in
-/// degrees.
+/// [`update`](crate::Simulation::update). A value is a number in the units of the run, or text with a unit. Angles are
+/// in degrees.
 ///
 /// ```
 /// use pavane::{BodySpec, Simulation};

@@ -5,6 +5,7 @@ mod recordings;
 mod references;
 mod refusals;
 mod scenarios;
+mod simulations;
 
 use pavane::{Bodies, InputError, Plan, Run, Scenario, Vector};
 

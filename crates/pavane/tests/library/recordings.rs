@@ -259,9 +259,10 @@ fn a_damaged_run_is_refused_and_can_be_repeated() {
 #[test]
 fn runs_stored_by_earlier_releases_open_and_go_on() {
     let mut opened = 0;
-    for stored in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored")).unwrap() {
+    let stored = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored")).unwrap();
+    for stored in stored.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
         let folder = tempdir().unwrap();
-        for file in fs::read_dir(stored.unwrap().path()).unwrap().map(Result::unwrap) {
+        for file in fs::read_dir(stored).unwrap().map(Result::unwrap) {
             fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
         }
         let (before, until) = (read(&folder, "trajectory.csv"), format!("run.until={}", 2.0 * summary(&folder).until));

@@ -1,0 +1,62 @@
+//! What can be read from the present state of a simulation.
+
+use pavane_core::Vector;
+use pavane_core::analysis::{Conserved, Drift};
+use pavane_formats::InputError;
+
+use super::{Readiness, Simulation};
+use crate::{Error, Field, Orbit, Which, which};
+
+impl Simulation {
+    /// The osculating orbit of a body about the centre of mass of those that it is `around`; if none is named, about
+    /// the heavier body with the strongest tide on it.
+    pub fn orbit(&self, body: impl Into<Which>, around: &[Which]) -> Result<Orbit, InputError> {
+        let (bodies, index) = (self.bodies(), self.index(body)?);
+        let members = which::centre_for(bodies, index, self.indices(around)?)?;
+        Orbit::of(bodies, index, &members, self.gravitational_constant()).ok_or_else(|| {
+            InputError::new(format_args!("{} has no orbit about {}", bodies.label(index), bodies.label(members[0])))
+                .remedy("it has no sideways speed there, or neither has mass")
+        })
+    }
+
+    /// The same for every body. It is `None` for those that have none, such as the centre itself.
+    pub fn orbits(&self, around: &[Which]) -> Result<Vec<Option<Orbit>>, InputError> {
+        let (bodies, chosen) = (self.bodies(), self.indices(around)?);
+        if chosen.is_empty() {
+            return Err(InputError::new("the orbits have no centre").remedy("say which body they are `around`"));
+        }
+        let orbit = |index| {
+            let members =
+                (!chosen.contains(&index)).then(|| which::centre_for(bodies, index, chosen.clone()).ok())??;
+            Orbit::of(bodies, index, &members, self.gravitational_constant())
+        };
+        Ok((0..bodies.len()).map(orbit).collect())
+    }
+
+    /// The energy and the momenta.
+    pub fn conserved(&mut self) -> Result<Conserved, Error> {
+        self.prepare(Readiness::ToMeasure)?;
+        self.run.conserved()
+    }
+
+    /// Their relative errors, since the start or the last change.
+    pub fn drift(&mut self) -> Result<Drift, Error> {
+        self.prepare(Readiness::ToMeasure)?;
+        self.run.measure()
+    }
+
+    /// The pull of the others on each body.
+    pub fn accelerations(&mut self) -> Result<Vec<Vector>, Error> {
+        self.field()?.accelerations(self.bodies().positions(), self.bodies().masses())
+    }
+
+    /// The potential energy for unit mass at each body.
+    pub fn potentials(&mut self) -> Result<Vec<f64>, Error> {
+        self.field()?.potentials(self.bodies().positions(), self.bodies().masses())
+    }
+
+    fn field(&mut self) -> Result<Field, InputError> {
+        self.prepare(Readiness::ToMeasure)?;
+        Ok(Field::on(self.run.state.dynamics, self.run.machine.clone(), self.units().cloned()))
+    }
+}
