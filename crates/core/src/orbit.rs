@@ -98,7 +98,7 @@ impl Elements {
         let tangent = (gap / (1.0 + eccentricity)).sqrt() * (sin / cos).abs();
         let (half, sign) = if eccentricity < 1.0 { (tangent.atan(), -1.0) } else { (tangent.atanh(), 1.0) };
         let mean = gap * 2.0 * half + eccentricity * beyond_linear(2.0 * half, sign);
-        (gap > 0.0).then(|| mean.to_degrees().copysign(sin / cos) + 0.0)
+        (gap > 0.0).then(|| mean.to_degrees().copysign(sin * (cos + 0.0)) + 0.0)
     }
 
     /// The time of one orbit, if it is closed.
