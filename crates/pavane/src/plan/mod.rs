@@ -7,6 +7,7 @@ mod output;
 mod physics;
 mod resolved;
 mod setup;
+mod tables;
 
 use std::num::NonZeroUsize;
 

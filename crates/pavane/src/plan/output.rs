@@ -89,6 +89,11 @@ impl Output {
         })
     }
 
+    /// What `output.format` is as resolved.
+    pub fn format_name(&self) -> &'static str {
+        "csv"
+    }
+
     /// Picks the bodies whose trajectory is kept, in a run that lasts `span`.
     pub fn select(
         &mut self,

@@ -24,6 +24,8 @@ pub(super) fn dynamics(settings: &Section, setup: &Setup) -> Result<Dynamics, In
         length if length == 0.0 || (1.0 / LARGEST_COORDINATE..LARGEST_COORDINATE).contains(&length) => Ok(length),
         _ => Err(entry.mismatch(format_args!("0, or between {:e} and {LARGEST_COORDINATE:e}", 1e-75))),
     })?;
+    let of_groups = setup.groups().iter().filter_map(|group| group.softening.or(group.model_softening));
+    let length = length.or(of_groups.reduce(f64::min));
     let softening =
         length.filter(|&length| length > 0.0).map(|length| Softening { kernel: kernel.unwrap_or_default(), length });
     Ok(Dynamics {

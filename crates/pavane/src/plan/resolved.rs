@@ -126,7 +126,7 @@ impl Plan {
         if !self.output.only.is_empty() {
             out.put(keys::ONLY, &self.output.only);
         }
-        out.put(keys::FORMAT, "csv");
+        out.put(keys::FORMAT, self.output.format_name());
         out.put(keys::PICTURE, picture_name(self.output.picture));
         out.number(keys::CHECKPOINT_EVERY, self.output.checkpoint_every.as_secs_f64());
         // Written as a setting, a default would keep its spacing however far the run is taken.

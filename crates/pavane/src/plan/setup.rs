@@ -1,18 +1,18 @@
 //! The starting bodies of a scenario, in the units of the run.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use pavane_core::units::{Dimension, Units};
+use pavane_core::units::Units;
 use pavane_core::{Bodies, BodyId, analysis};
-use pavane_formats::table::{self, ReadOptions, Table};
 use pavane_formats::{InputError, Place};
 
 use super::bodies;
 use super::measures::Measures;
 use super::orbits::{self, Orbit};
+use super::tables::{extend_under_own_ids, read_table};
 use crate::RunFolder;
-use crate::scenario::{self, Entry, Past, Scenario, Section, keys};
+use crate::scenario::{self, Entry, Past, Scenario, keys};
 
 /// More bodies than this are stored as a table, not listed in a scenario.
 const MOST_LISTED: usize = 1000;
@@ -24,13 +24,17 @@ pub struct Group {
     pub name: String,
     /// Their indices at the start.
     pub members: Range<usize>,
+    /// The softening length that the user gave it.
+    pub softening: Option<f64>,
+    /// The one that its model brings, for use if the user gives none to it or to the run.
+    pub model_softening: Option<f64>,
     /// The table, and the line of each member in it.
     source: Option<(PathBuf, Vec<usize>)>,
 }
 
 impl Group {
     pub(crate) fn new(name: String, members: Range<usize>) -> Self {
-        Self { name, members, source: None }
+        Self { name, members, softening: None, model_softening: None, source: None }
     }
 
     fn file(&self) -> Option<&PathBuf> {
@@ -98,7 +102,7 @@ impl Setup {
                 bodies.extend(table.bodies.iter())
             }
             notes.extend(table.notes);
-            groups.push(Group { name, members, source: Some((file, table.lines)) });
+            groups.push(Group { source: Some((file, table.lines)), ..Group::new(name, members) });
         }
         if bodies.is_empty() && !may_be_empty {
             let error = scenario.settings.origin.refuse("there are no bodies");
@@ -172,9 +176,9 @@ impl Setup {
     /// Where the body at `index` was typed.
     pub(super) fn place(&self, scenario: &Scenario, index: usize) -> Option<Place> {
         match self.groups.iter().find(|group| group.members.contains(&index)) {
-            Some(Group { source, members, .. }) => {
-                source.as_ref().map(|(file, lines)| Place::line(file.display(), lines[index - members.start]))
-            }
+            Some(Group { source, members, .. }) => source.as_ref().map(|(file, lines)| {
+                lines.get(index - members.start).map_or(Place::file(file), |&line| Place::line(file.display(), line))
+            }),
             None => scenario.bodies.get(index)?.origin.place(),
         }
     }
@@ -182,7 +186,7 @@ impl Setup {
     /// Parts with the bodies, the groups and the notes, and keeps what later ones are read by.
     pub(crate) fn hand_over(&mut self) -> (Bodies, Vec<Group>, Vec<String>) {
         self.measures = Measures::of(self.measures.units.take());
-        let groups = std::mem::take(&mut self.groups).into_iter().map(|group| Group::new(group.name, group.members));
+        let groups = std::mem::take(&mut self.groups).into_iter().map(|group| Group { source: None, ..group });
         (std::mem::take(&mut self.bodies), groups.collect(), std::mem::take(&mut self.notes))
     }
 
@@ -211,31 +215,4 @@ fn with_others(groups: &[Group], bodies: &Bodies) -> Vec<Group> {
 fn unrecorded_constant(units: &Units, constant: f64) -> Option<String> {
     (constant != units.gravitational_constant())
         .then(|| format!("these bodies had G = {constant:e} in {units}, which a table cannot hold: give --G to use it"))
-}
-
-fn read_table(section: &Section, measures: &Measures) -> Result<(PathBuf, Table), InputError> {
-    let no_file = || section.origin.refuse("this group has no bodies").remedy("name a table: file = \"bodies.csv\"");
-    let entry = section.get(keys::FILE).ok_or_else(no_file)?;
-    let names = |entry: &Entry| entry.items().iter().map(|item| item.text().map(str::to_owned)).collect();
-    let columns: Option<Vec<String>> = section.read(keys::COLUMNS, names)?;
-    let options = ReadOptions {
-        columns: columns.as_deref(),
-        units: measures.units.as_ref(),
-        bare_units: measures.bare(&entry.origin),
-        mass: section.read(keys::GROUP_MASS, |entry| measures.size(entry, Dimension::MASS))?,
-    };
-    let file = entry.path()?;
-    let table = table::read(&file, &options).map_err(|error| error.at(entry.origin.place()))?;
-    Ok((file, table))
-}
-
-fn extend_under_own_ids(bodies: &mut Bodies, table: &Table, file: &Path) -> Result<(), InputError> {
-    let (mut rows, total) = (table.bodies.iter(), bodies.len() + table.bodies.len());
-    table::read_columns(file, &["id"], |id| {
-        let id = Some(id[0]).filter(|id| id.fract() == 0.0 && (0.0..9e15).contains(id));
-        id.zip(rows.next()).and_then(|(id, body)| bodies.push_as(BodyId(id as u64), body));
-    })?;
-    let error =
-        InputError::new("the ids of this table are not whole numbers that rise from those of the bodies before it");
-    if bodies.len() == total { Ok(()) } else { Err(error.remedy(keys::KEEP_IDS.removal())) }
 }
