@@ -1,11 +1,11 @@
 """The types of arguments, for type checkers and editors. Nothing imports this at run time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, Protocol, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pavane.body import Body
 from pavane.orbit import Orbit
@@ -23,10 +23,10 @@ Path: TypeAlias = str | PathLike[str]
 Units: TypeAlias = tuple[str, str, str]
 #: A number in the units of the run, text such as "1 Mjup", or a quantity.
 Number: TypeAlias = SupportsFloat | str | Quantity
-Vector: TypeAlias = ArrayLike | Sequence[Number]
+Vector: TypeAlias = Iterable[Number]
 #: A name, an index or a body.
 BodyKey: TypeAlias = str | SupportsIndex | Body
-BodyKeys: TypeAlias = BodyKey | Sequence[BodyKey] | NDArray[Any]
+BodyKeys: TypeAlias = BodyKey | slice | Iterable[Any]
 #: Whether to show a bar, or what to call with the share that is done and a line of news.
 Progress: TypeAlias = bool | Callable[[float, str], object] | None
 
@@ -95,9 +95,9 @@ class Settings(MotionKeywords, FileKeywords, total=False):
     columns: str | Sequence[str] | None
     until: Number | None
     threads: int | None
-    frames: int | None
+    frames: SupportsIndex | None
     every: Number | None
-    only: str | Sequence[str | int] | None
+    only: BodyKeys | None
     out: Path | None
     overwrite: bool | None
     set: Mapping[str, Any] | None

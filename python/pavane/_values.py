@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,10 +12,12 @@ from pavane import _native
 from pavane.errors import InputError
 
 if TYPE_CHECKING:
-    from pavane._types import Floats, Units
+    from pavane._types import Floats, Path, Units
 
 #: No setting nests deeper, and a list that holds itself would never end.
 _DEEPEST = 4
+
+_NUMBERS = (float, int, np.floating, np.integer)
 
 
 def plain(name: str, value: Any, depth: int = 0) -> Any:
@@ -34,15 +36,20 @@ def plain(name: str, value: Any, depth: int = 0) -> Any:
         return "true" if value else "false"
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if hasattr(value, "__array__") and not np.iscomplexobj(value):
+    if hasattr(value, "__array__"):
         array, unit = _array_and_unit(name, value)
-        array = array.astype(float) if array.dtype.kind == "f" else array
-        return plain(name, _with_unit(array.tolist(), unit), depth + 1)
-    if hasattr(value, "__float__") and not np.iscomplexobj(value):
+        if array.dtype.kind in "biufOU":
+            array = array.astype(float) if array.dtype.kind == "f" else array
+            return plain(name, _with_unit(array.tolist(), unit), depth + 1)
+    elif hasattr(value, "__float__") and not isinstance(value, complex):
         return float(value)
-    raise InputError(
-        f"`{name}` cannot be {type(value).__name__}\n  give a number, text, a quantity, or a list of those"
-    )
+    kind = getattr(value, "dtype", type(value).__name__)
+    raise InputError(f"`{name}` cannot be {kind}\n  give a number, text, a quantity, or a list of those")
+
+
+def path(value: Path) -> str:
+    """The name of a file or a folder, in which ~ is the home folder."""
+    return os.path.expanduser(value)
 
 
 def _with_unit(values: Any, unit: str) -> Any:
@@ -53,16 +60,14 @@ def _with_unit(values: Any, unit: str) -> Any:
 
 def _array_and_unit(name: str, value: Any) -> tuple[np.ndarray[Any, Any], str]:
     """The numbers of `value`, and their unit as Pavane reads one, or "" if they have none."""
-    if isinstance(value, (list, tuple)) and value and hasattr(_first(value), "unit"):
-        # NumPy would drop the units of the rows.
-        value = type(_first(value))([_stacked(item) for item in value])
     if isinstance(mask := getattr(value, "mask", None), (np.ndarray, np.bool_)) and mask.any():
         raise InputError(f"`{name}` has masked values\n  fill them, or leave those bodies out")
     unit = getattr(value, "unit", None)
-    if not hasattr(unit, "decompose"):
-        if str(getattr(value, "units", "")) not in ("", "dimensionless", "NoUnit()"):
+    if not hasattr(unit, "bases"):
+        foreign = str(unit if hasattr(unit, "decompose") else getattr(value, "units", ""))
+        if foreign not in ("", "dimensionless", "NoUnit()"):
             raise InputError(
-                f"`{name}` has the unit {value.units}, and only Astropy's units are understood\n"
+                f"`{name}` has the unit {foreign}, and only Astropy's linear units are understood\n"
                 "  give plain numbers in the units of the run, or an Astropy quantity"
             )
         return np.asarray(value), ""
@@ -77,14 +82,14 @@ def _array_and_unit(name: str, value: Any) -> tuple[np.ndarray[Any, Any], str]:
     return np.asarray(value), f"({float(base.scale)!r} {factors})".replace("^1 ", " ").replace("^1)", ")")
 
 
-def _first(value: Any) -> Any:
+def _is_bare(rows: Sequence[Any]) -> bool:
+    """Whether nested lists hold only numbers and plain arrays. NumPy would drop any other's unit or mask."""
     for _ in range(_DEEPEST):
-        value = value[0] if isinstance(value, (list, tuple)) and value else value
-    return value
-
-
-def _stacked(item: Any) -> Any:
-    return type(_first(item))([_stacked(part) for part in item]) if isinstance(item, (list, tuple)) else item
+        kinds = {kind for kind in set(map(type, rows)) if kind is not np.ndarray and not issubclass(kind, _NUMBERS)}
+        if not kinds or not kinds <= {list, tuple}:
+            return not kinds
+        rows = [item for row in rows if type(row) in kinds for item in row]
+    return True
 
 
 def settings(keywords: Mapping[str, Any]) -> list[tuple[str, Any]]:
@@ -108,13 +113,17 @@ def floats(name: str, value: Any, units: Units | None) -> Floats:
     if isinstance(value, str):
         return np.array(_native.measure(name, value, units))
     try:
+        if isinstance(value, (list, tuple)) and not _is_bare(value):
+            return np.array([floats(name, row, units) for row in value])
         array, unit = _array_and_unit(name, value)
+        if array.dtype.kind in "OU" and array.ndim:
+            return floats(name, _with_unit(array.tolist(), unit), units)
         if array.dtype.kind not in "biufO":
             raise TypeError(f"it holds {array.dtype.name}")
         array = np.require(array, np.float64, ["C", "ALIGNED"])
     except InputError:
         raise
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
         raise InputError(f"`{name}` must be an array of real numbers: {error}") from None
     return np.asarray(array * _native.measure(name, f"1 {unit}", units)) if unit else array
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pavane import _native, _values
 from pavane._progress import Display
-from pavane.errors import RunError, as_keywords, warn
+from pavane.errors import InputError, RunError, as_keywords, warn
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 
 
 def _settings(**keywords: Any) -> list[tuple[str, Any]]:
-    given = {name: value for name, value in keywords.items() if value is not None}
-    return _values.settings(given if "units" in given else {"G": 1.0} | given)
+    has_neither = keywords.get("G") is None and keywords.get("units") is None
+    return _values.settings(keywords | {"G": 1.0} if has_neither else keywords)
 
 
 def _field(positions: ArrayLike, masses: ArrayLike, **keywords: Any) -> tuple[_native.Field, Floats, Floats]:
+    if keywords.pop("box") is not None:
+        raise InputError("this version of Pavane has no periodic space\n  leave `box` out")
     field = _native.Field(_settings(**keywords))
     rows = _values.vectors("positions", positions, field.units())
     return field, rows, _values.scalars("masses", masses, field.units(), rows.shape[:1])

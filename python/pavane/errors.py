@@ -62,6 +62,7 @@ def as_keywords(message: str) -> str:
 
     def line(text: str) -> str:
         text = re.sub(r"`--set ([\w.]+)=`", lambda removal: f"{_KEYWORDS.get(removal[1], removal[1])}=None", text)
+        text = text.replace("`pavane examples`", "pavane.examples()")
         return re.sub(_FLAG, keyword, text)
 
     # The place of a fault quotes the user's own text.

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from pavane import _native, _tables, _values
-from pavane.body import pick
+from pavane._picking import Among
 from pavane.errors import InputError
 from pavane.result import Result, Track
 
 if TYPE_CHECKING:
     import pathlib
 
-    from pavane._types import BodyKey, Floats, Path, Units
+    from pavane._types import BodyKey, BodyKeys, Floats, Path, Units
 
 _EVENT_COLUMNS = ("time", "kind", "body", "other", "distance", "speed", "body_id", "other_id")
 
@@ -44,8 +44,9 @@ class RunFolder(Result):
 
     __slots__ = ("_cache", "_folder", "_path", "_stamp")
 
-    def __init__(self, path: Path) -> None:
-        _native.Folder(path)
+    def __init__(self, path: Path, token: object = None) -> None:
+        _native.Folder(path := _values.path(path))
+        self._token = token
         # The working folder may change before anything is read.
         self._path = os.path.join(os.getcwd(), path)
         self._folder = _native.Folder(self._path)
@@ -112,13 +113,11 @@ class RunFolder(Result):
         """The rows of `events.csv`."""
         return [dict(zip(_EVENT_COLUMNS, row, strict=True)) for row in self._folder.events()]
 
-    def read(
-        self, only: str | int | Sequence[str | int] | None = None, frames: int | slice | Sequence[int] | None = None
-    ) -> Result:
+    def read(self, only: BodyKeys | None = None, frames: int | slice | Sequence[int] | None = None) -> Result:
         """A part of the trajectory, in no more memory than that part needs.
 
         Args:
-            only: The names of bodies or groups, or ids.
+            only: Bodies, by name or by index among those stored, or the names of groups.
             frames: The numbers of frames, as they would index `times`. They come back in order of time.
         """
         numbers = None
@@ -128,18 +127,18 @@ class RunFolder(Result):
                 numbers = np.unique(np.arange(count)[list(frames) if isinstance(frames, tuple) else frames]).tolist()
             except (IndexError, TypeError) as error:
                 raise InputError(f"`frames` must pick among the run's {count:,} frames: {error}") from None
-        return Result(self._folder.frames(None if only is None else _values.plain("only", only), numbers), self.units)
+        chosen = only if only is None or isinstance(only, str) else Among(self._cast(), self._token).only(only)
+        return Result(self._folder.frames(chosen, numbers), self.units, self._token)
 
     def __getitem__(self, body: BodyKey) -> Track:
         """The track of the body with this name or index, read alone."""
         if "frames" in self._known():
             return super().__getitem__(body)
-        body_id, name, *_ = self._cast().row(pick(body, self._cast()))
-        return self.read(only=[name or body_id])[name or 0]
+        return self.read(only=self._cast().index(Among(self._cast(), self._token).one(body)))[0]
 
     def plot(self, kind: Literal["orbits", "energy"], file: Path) -> None:
         """Draws what `pavane plot` does, into a file whose name ends in .png or .svg."""
-        self._folder.plot(kind, file)
+        self._folder.plot(kind, _values.path(file))
 
     def __fspath__(self) -> str:
         return self._path

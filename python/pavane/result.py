@@ -8,7 +8,7 @@ import numpy as np
 
 from pavane import _tables
 from pavane._native import Cast
-from pavane.body import pick, picks
+from pavane._picking import Among
 from pavane.errors import InputError
 from pavane.orbit import Orbit, from_rows
 
@@ -40,10 +40,10 @@ class Result:
     9.6
     """
 
-    __slots__ = ("_kept", "_units")
+    __slots__ = ("_kept", "_token", "_units")
 
-    def __init__(self, frames: _Frames, units: Units | None) -> None:
-        self._kept, self._units = frames, units
+    def __init__(self, frames: _Frames, units: Units | None, token: object = None) -> None:
+        self._kept, self._units, self._token = frames, units, token
 
     def _frames(self) -> _Frames:
         return self._kept
@@ -94,7 +94,7 @@ class Result:
     def __getitem__(self, body: BodyKey) -> Track:
         """The track of the body with this name or index."""
         cast, times, _, positions, velocities = self._whole()
-        index = cast.index(pick(body, cast))
+        index = cast.index(Among(cast, self._token).one(body))
         return Track(times, positions[:, index], velocities[:, index])
 
     # Without this, Python would take the indices of bodies for those of a sequence of frames.
@@ -106,9 +106,14 @@ class Result:
         return self._frames()
 
     def orbit(self, body: BodyKey, around: BodyKeys | None = None) -> Orbit[Floats]:
-        """The elements of `body` at each frame. `around` is as for `Simulation.orbit`, and is chosen at the start."""
+        """The elements of `body` at each frame.
+
+        `around` is as for `Simulation.orbit`, and is chosen at the start. It is required if `only` left bodies out.
+        """
         cast, _, _, positions, velocities = self._whole()
-        return from_rows(cast.orbits(positions, velocities, pick(body, cast), picks(around, cast)), around)
+        among = Among(cast, self._token)
+        rows, host = cast.orbits(positions, velocities, among.one(body), among.several(around))
+        return from_rows(rows, (cast.row(host)[1] or host) if around is None and host is not None else around)
 
     def to_pandas(self) -> pandas.DataFrame:
         """A table with a row for each body in each frame: time, id, name, mass, x, y, z, vx, vy and vz.
@@ -138,4 +143,4 @@ class Result:
         )
 
 
-NO_FRAMES = Result((Cast([], 1.0), np.empty(0), np.empty(0), np.empty((0, 0, 3)), np.empty((0, 0, 3))), None)
+NO_FRAMES = Result((Cast([], 1.0, True), np.empty(0), np.empty(0), np.empty((0, 0, 3)), np.empty((0, 0, 3))), None)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 import numpy as np
 
 from pavane import _native, _tables, _values
+from pavane._copies import read_only
 from pavane._hints import Strict
+from pavane._picking import Among
 from pavane._progress import Display
-from pavane.body import Body, described, pick, picks, read_only
+from pavane.body import Body
 from pavane.errors import InputError, RunError, UnknownBodyError, warn
 from pavane.folder import RunFolder
 from pavane.orbit import Orbit, from_rows
@@ -89,22 +91,30 @@ class Simulation(Strict):
         **settings: Any other flag of the command, with _ for -.
     """
 
-    __slots__ = ("__weakref__", "_core", "_folder", "_result")
+    __slots__ = ("__weakref__", "_among", "_core", "_folder", "_result", "_token")
     _core: _native.Core
     #: The `out` and the `overwrite` of a run that gives none.
     _folder: dict[str, Any]
     _result: list[Result]
+    #: Tells its own bodies from those of another, also in results that outlive it.
+    _token: object
+    _among: Among
 
     def __init__(self, **settings: Unpack[Settings]) -> None:
         self._make(None, settings)
 
     def _make(self, input: Path | None, settings: Mapping[str, Any]) -> None:
         folder, others = _folder_apart(settings)
-        self._adopt(_native.Core(input, _values.settings(others)), folder)
+        only = others.pop("only") if not isinstance(others.get("only", ""), str | None) else None
+        self._adopt(_native.Core(None if input is None else _values.path(input), _values.settings(others)), folder)
+        if only is not None:
+            self.set(only=only)
         warn(self._core.take_warnings())
 
     def _adopt(self, core: _native.Core, folder: dict[str, Any]) -> None:
         self._core, self._folder, self._result = core, folder, [NO_FRAMES]
+        self._token = object()
+        self._among = Among(core, self._token)
 
     # Settings
 
@@ -117,13 +127,19 @@ class Simulation(Strict):
         ('leapfrog', 0.001)
         """
         folder, others = _folder_apart(settings)
+        if others.get("only") is not None:
+            # Until there are bodies, an index can only be that of one to come, which will be its id.
+            others["only"] = self._among.only(others["only"]) if len(self) else others["only"]
         self._core.configure(_values.settings(others))
         self._folder = self._folder | folder
 
     @property
     def settings(self) -> Mapping[str, Any]:
         """The settings that have been given. Any other has its default."""
-        given = {name: _as_typed(value) for name, value in self._core.settings().items()}
+        given = {
+            name: value if name in ("title", "only") else _as_typed(value)
+            for name, value in self._core.settings().items()
+        }
         return MappingProxyType(given | {name: value for name, value in self._folder.items() if value is not None})
 
     @property
@@ -179,7 +195,19 @@ class Simulation(Strict):
             pinned: Whether it pulls but never moves.
         """
         keys = dict(name=name, mass=mass, radius=radius, position=position, velocity=velocity, orbit=orbit)
-        return Body(self, self._core.add(*described({**keys, "pinned": pinned, **misspelt}, self._core)))
+        given = {key: value for key, value in (keys | {"pinned": pinned}).items() if value is not None}
+        return Body(self, self._core.add(*self._described(given | dict.fromkeys(misspelt, ""))))
+
+    def _described(self, keywords: Mapping[str, Any]) -> tuple[dict[str, Any], list[_native._Pick]]:
+        """The keys of a body, and the bodies that its orbit is around, as the native module takes them."""
+        keys, around = dict(keywords), []
+        orbit = keys["orbit"]._placing() if isinstance(keys.get("orbit"), Orbit) else keys.get("orbit")
+        if isinstance(orbit, Mapping):
+            keys["orbit"] = {name: value for name, value in orbit.items() if name != "around"}
+            around = self._among.several(orbit.get("around"))
+            if not keys["orbit"] and not around:
+                raise InputError("the orbit is empty\n  give at least `around` and `a`")
+        return {name: _values.plain(name, value) for name, value in keys.items()}, around
 
     def add_many(
         self,
@@ -188,7 +216,7 @@ class Simulation(Strict):
         velocities: ArrayLike | None = None,
         radii: ArrayLike | None = None,
         *,
-        names: Sequence[str] | None = None,
+        names: Iterable[str] | None = None,
         group: str | None = None,
     ) -> None:
         """Adds a body for each row of arrays, which may have any layout and any real dtype.
@@ -229,7 +257,7 @@ class Simulation(Strict):
             mass: That of each body, if it has no such column.
             group: A name for them all. By default, that of the file.
         """
-        self._core.add_file(file, _values.plain("keys", dict(columns=columns, mass=mass, name=group)))
+        self._core.add_file(_values.path(file), _values.plain("keys", dict(columns=columns, mass=mass, name=group)))
         warn(self._core.take_warnings())
 
     def _columns(self, count: int, **given: Any) -> list[Floats | None]:
@@ -239,7 +267,7 @@ class Simulation(Strict):
         return [*sizes, *(None if given.get(n) is None else _values.vectors(n, given[n], units) for n in _MOTION)]
 
     def remove(self, *bodies: BodyKeys) -> None:
-        """Takes out bodies: by name, by index, or by a mask. The others keep their ids and their order.
+        """Takes out bodies by name, index, slice or mask, or a group by its name. The others keep their ids.
 
         >>> sim = pavane.load("outer-planets")
         >>> sim.remove("Jupiter")
@@ -247,7 +275,11 @@ class Simulation(Strict):
         >>> sim.names
         ['Sun', 'Saturn']
         """
-        self._core.remove([body for some in bodies for body in picks(some, self._core)])
+        groups = self.groups
+        chosen = (
+            groups[some] if isinstance(some, str) and some in groups and some not in self else some for some in bodies
+        )
+        self._core.remove([body for some in chosen for body in self._among.several(some)])
 
     def move_to_barycentre(self) -> None:
         """Shifts every body so that the centre of mass rests at the origin."""
@@ -258,14 +290,14 @@ class Simulation(Strict):
 
     def __getitem__(self, body: BodyKey) -> Body:
         """The body with this name, or in this row of the arrays."""
-        return Body(self, self._core.row(pick(body, self._core))[0])
+        return Body(self, self._core.row(self._among.one(body))[0])
 
     def __delitem__(self, body: BodyKey) -> None:
-        self._core.remove([pick(body, self._core)])
+        self._core.remove([self._among.one(body)])
 
     def __contains__(self, body: BodyKey) -> bool:
         try:
-            self._core.index(pick(body, self._core))
+            self._core.index(self._among.one(body))
         except InputError as error:
             # Otherwise several have the name.
             return not isinstance(error, UnknownBodyError) and isinstance(body, str)
@@ -287,7 +319,7 @@ class Simulation(Strict):
 
     @property
     def positions(self) -> Floats:
-        """(N, 3). It is a read-only copy: assign a whole array to change it."""
+        """(N, 3). It is a read-only copy: assign a whole array, or use `*=` and the like, to change it."""
         return self._column("positions")
 
     @positions.setter
@@ -296,7 +328,7 @@ class Simulation(Strict):
 
     @property
     def velocities(self) -> Floats:
-        """(N, 3). It is a read-only copy: assign a whole array to change it."""
+        """(N, 3). It is a read-only copy: assign a whole array, or use `*=` and the like, to change it."""
         return self._column("velocities")
 
     @velocities.setter
@@ -305,7 +337,7 @@ class Simulation(Strict):
 
     @property
     def masses(self) -> Floats:
-        """(N,). It is a read-only copy: assign a whole array to change it."""
+        """(N,). It is a read-only copy: assign a whole array, or use `*=` and the like, to change it."""
         return self._column("masses")
 
     @masses.setter
@@ -314,7 +346,7 @@ class Simulation(Strict):
 
     @property
     def radii(self) -> Floats:
-        """(N,). It is a read-only copy: assign a whole array to change it."""
+        """(N,). It is a read-only copy: assign a whole array, or use `*=` and the like, to change it."""
         return self._column("radii")
 
     @radii.setter
@@ -351,10 +383,38 @@ class Simulation(Strict):
 
     # Running
 
+    @overload
     def run(
         self,
         until: Number | None = None,
-        frames: int | None = None,
+        frames: SupportsIndex | None = None,
+        *,
+        every: Number | None = None,
+        only: BodyKeys | None = None,
+        out: Path,
+        overwrite: bool | None = None,
+        progress: Progress = None,
+        **files: Unpack[FileKeywords],
+    ) -> RunFolder: ...
+
+    @overload
+    def run(
+        self,
+        until: Number | None = None,
+        frames: SupportsIndex | None = None,
+        *,
+        every: Number | None = None,
+        only: BodyKeys | None = None,
+        out: None = None,
+        overwrite: bool | None = None,
+        progress: Progress = None,
+        **files: Unpack[FileKeywords],
+    ) -> Result: ...
+
+    def run(
+        self,
+        until: Number | None = None,
+        frames: SupportsIndex | None = None,
         *,
         every: Number | None = None,
         only: BodyKeys | None = None,
@@ -392,7 +452,9 @@ class Simulation(Strict):
         if frames is not None:
             course["frames"] = _values.plain("frames", frames)
         if every is not None or only is not None or files:
-            course |= _values.plain("run", dict(files, every=every, only=only if only is None else self._only(only)))
+            course |= _values.plain(
+                "run", dict(files, every=every, only=only if only is None else self._among.only(only))
+            )
         display, kept = Display(progress), self._result
         if out is None and self._folder:
             out = self._folder.get("out")
@@ -403,7 +465,7 @@ class Simulation(Strict):
                 kept[0] = self._store(course, out, overwrite, display)
             else:
                 found, error = self._core.run(course, display)
-                kept[0] = NO_FRAMES if found is None else Result(found, self._core.units())
+                kept[0] = NO_FRAMES if found is None else Result(found, self._core.units(), self._token)
                 if error is not None:
                     if isinstance(error, RunError):
                         error.result = kept[0]
@@ -414,16 +476,12 @@ class Simulation(Strict):
             warn(warnings)
         return kept[0]
 
-    def _only(self, only: BodyKeys) -> Any:
-        """Names and ids, as the setting takes them."""
-        if isinstance(only, str):
-            return only
-        return [body if isinstance(body, str) else self._core.row(body)[0] for body in picks(only, self._core)]
-
     def _store(self, course: dict[str, Any], out: Path, overwrite: bool | None, display: Display) -> Result:
         overwrite = self._folder.get("overwrite") if overwrite is None else overwrite
+        if overwrite not in (None, True, False):
+            raise InputError(f"`overwrite` must be True or False, not {overwrite!r}")
         try:
-            self._core.store(course, out, bool(overwrite), display)
+            self._core.store(course, _values.path(out), bool(overwrite), display)
         except (RunError, KeyboardInterrupt) as error:
             self._stored(out, error)
             raise
@@ -434,7 +492,7 @@ class Simulation(Strict):
         self._folder = {name: value for name, value in self._folder.items() if name != "overwrite"}
         # A run that was stopped at once may have no folder.
         with contextlib.suppress(InputError):
-            self._result[0] = RunFolder(out)
+            self._result[0] = RunFolder(out, self._token)
         if isinstance(error, RunError):
             error.result = self._result[0]
         return self._result[0]
@@ -457,7 +515,7 @@ class Simulation(Strict):
         >>> round(sim.orbit("Saturn", around=["Sun", "Jupiter"]).a, 1)
         9.5
         """
-        row, host = self._core.orbit(pick(body, self._core), picks(around, self._core))
+        row, host = self._core.orbit(self._among.one(body), self._among.several(around))
         return Orbit(*row[0].tolist(), around=self[host].name or self[host] if around is None else around)  # type: ignore[misc]
 
     def orbits(self, around: BodyKeys) -> Orbit[Floats]:
@@ -466,28 +524,27 @@ class Simulation(Strict):
         >>> pavane.load("outer-planets").orbits(around="Sun").a.round()
         array([nan,  5., 10., 19., 30.])
         """
-        return from_rows(self._core.orbits(picks(around, self._core)), around)
+        return from_rows(self._core.orbits(self._among.several(around)), around)
 
     def energy(self) -> float:
         """Kinetic plus potential."""
-        kinetic, potential, _, _ = self._core.conserved()
-        return kinetic + potential
+        return sum(self._core.energies())
 
     def kinetic_energy(self) -> float:
         """The sum of m v² / 2."""
-        return self._core.conserved()[0]
+        return self._core.kinetic_energy_and_momenta()[0]
 
     def potential_energy(self) -> float:
         """That of all the pairs, softened as the force is."""
-        return self._core.conserved()[1]
+        return self._core.energies()[1]
 
     def momentum(self) -> Floats:
         """(3,)"""
-        return np.array(self._core.conserved()[2])
+        return np.array(self._core.kinetic_energy_and_momenta()[1])
 
     def angular_momentum(self) -> Floats:
         """(3,), about the origin."""
-        return np.array(self._core.conserved()[3])
+        return np.array(self._core.kinetic_energy_and_momenta()[2])
 
     def energy_error(self) -> float:
         """The size of the relative change in the energy, since the start or the last change to the simulation."""
@@ -530,7 +587,7 @@ class Simulation(Strict):
         >>> bool((later.positions == sim.positions).all())
         True
         """
-        self._core.save(file)
+        self._core.save(_values.path(file))
         warn(self._core.take_warnings())
 
     def copy(self) -> Simulation:

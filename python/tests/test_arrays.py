@@ -107,3 +107,9 @@ def test_a_member_that_fails_is_named_and_the_others_are_kept():
     assert_allclose(caught.value.result[0][:, 0, 0], [-0.5, np.nan, -0.5])
     with pytest.raises(pavane.InputError, match="member 1: body 0 and body 1 start at the same point"):
         pavane.ensemble([2, 2], velocities, velocities, until=1)
+
+
+def test_each_row_of_a_list_keeps_its_own_unit(planets):
+    planets.add_many(["1 Mjup", 0], [[7, 0, 0], [1, 0, 0] * u.pc], [np.zeros(3), [0, 1 * u.au / u.day, "1 au/day"]])
+    assert_allclose([planets.masses[4], *planets.positions[4:, 0]], [planets.masses[3], 7, u.pc.to("au")])
+    assert_allclose(planets.velocities[5], [0, 365.25, 365.25])

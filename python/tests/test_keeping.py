@@ -95,7 +95,7 @@ def test_a_folder_reads_back_whole_or_in_part(planets):
     expected = planets.copy().run(until=-2, frames=20)
     run = planets.run(until=-2, frames=20, out="back")
     assert_array_equal(run["Jupiter"].velocities, expected["Jupiter"].velocities)
-    assert_array_equal(run.read(only=[3, "Sun"], frames=slice(1, None, 7)).positions, expected.positions[1::7, [0, 2]])
+    assert_array_equal(run.read(only=[2, "Sun"], frames=slice(1, None, 7)).positions, expected.positions[1::7, [0, 2]])
     assert run.to_pandas().equals(expected.to_pandas())
     assert_array_equal(run.energy_errors, expected.energy_errors)
     assert (run.units, run.events, run.diagnostics["steps"][-1]) == (planets.units, [], planets.steps)
@@ -121,3 +121,20 @@ def test_a_failed_run_leaves_its_folder_and_its_event():
         sim.run(until=1, out="fall")
     [event] = caught.value.result.events
     assert (event["kind"], event["body"], event["other_id"]) == ("singularity", "-light", 1)
+
+
+def test_a_folder_goes_on_only_as_it_began(planets):
+    planets.run(until=1, frames=2, only="Moon", out="run")
+    for change, message in ({"until": 2, "only": "Sun"}, "cannot change its `only`"), ({"until": 0}, "the other way"):
+        with pytest.raises(pavane.InputError, match=message):
+            planets.run(out="run", **change)
+    assert planets.run(until=2, only=planets["Moon"], out="run").positions.shape == (5, 1, 3)
+
+
+def test_the_defaults_that_a_folder_records_do_not_become_choices(planets):
+    loaded = pavane.load(planets.run(until=1, out="run"))
+    for sim in planets, loaded:
+        sim.set(integrator="leapfrog", dt=1e-4)
+        sim.run(until=2)
+    assert_array_equal(loaded.positions, planets.positions)
+    assert "collisions" not in loaded.settings and not loaded.groups

@@ -135,3 +135,24 @@ def test_a_repr_says_what_there_is_and_cannot_command_a_terminal(planets, cloud)
     assert repr(planets).startswith("<Simulation: 4 bodies at t = 0 yr; units au, yr, Msun; gauss with direct gravity>")
     assert "Jupiter" in repr(planets) and "\x1b" not in repr(planets) + repr(planets[0])
     assert repr(cloud(1000)).endswith("and 990 more")
+
+
+def test_operators_in_place_change_the_simulation_and_give_plain_arrays(planets):
+    before = planets.velocities
+    planets.velocities *= 2
+    planets["Sun"].velocity += [0, 0, 1]
+    assert_array_equal(planets.velocities, 2 * before + np.outer([1, 0, 0, 0], [0, 0, 1]))
+    assert {type(array) for array in (before + 1, before.copy(), before.sum(0), np.sqrt(before[0] ** 2))} == {
+        np.ndarray
+    }
+
+
+def test_a_body_is_never_taken_for_another(planets):
+    planets.remove("Earth")
+    planets.add("2", mass=0, position=[9, 0])
+    other = pavane.load("outer-planets")
+    result = planets.run(until=0.1, frames=1, only=[1, other["Jupiter"]])
+    assert result.names == ["Moon", "Jupiter"]
+    assert_array_equal(result[other["Jupiter"]].positions, result[planets[2]].positions)
+    planets.set(only=1)
+    assert planets.run(until=0.2, frames=1).names == ["Moon"]

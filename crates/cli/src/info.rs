@@ -63,7 +63,12 @@ fn contents(name: &str, setup: &Setup) -> String {
     if setup.groups().iter().any(|group| group.members.len() < bodies.len()) {
         text += &line(
             "groups",
-            list(setup.groups().iter().map(|group| format!("{} ({})", group.name, group.members.len())), "and"),
+            list(
+                setup.groups().iter().map(|group| {
+                    format!("{} ({})", if group.name.is_empty() { "others" } else { &group.name }, group.members.len())
+                }),
+                "and",
+            ),
         );
     }
     text

@@ -222,6 +222,18 @@ impl Bodies {
         (&mut self.masses, &mut self.radii)
     }
 
+    /// Σ m v² / 2, Σ m v, and Σ m x × v about the origin.
+    pub fn kinetic_energy_and_momenta(&self) -> (f64, Vector, Vector) {
+        let (mut kinetic, mut linear, mut angular) = (0.0, [0.0; 3], [0.0; 3]);
+        for ((&mass, &position), &velocity) in self.masses.iter().zip(&self.positions).zip(&self.velocities) {
+            let momentum = vector::scale(velocity, mass);
+            kinetic += 0.5 * vector::dot(momentum, velocity);
+            (linear, angular) =
+                (vector::add(linear, momentum), vector::add(angular, vector::cross(position, momentum)));
+        }
+        (kinetic, linear, angular)
+    }
+
     /// A point with the total mass of the bodies at `indices`, at their centre of mass and moving with it.
     /// If none has mass, they count equally.
     pub fn barycentre(&self, indices: impl Iterator<Item = usize> + Clone) -> Body {

@@ -42,7 +42,9 @@ pub fn find(name: &str) -> Result<&'static Example, crate::InputError> {
 
 /// What to do about a `name` that is not an example's.
 pub(crate) fn suggest(name: &str) -> String {
-    match crate::text::nearest(name, ALL.iter().map(|example| example.name)) {
+    let names = || ALL.iter().map(|example| example.name);
+    let begins_alike = || names().find(|known| name.get(..5).is_some_and(|start| known.starts_with(start)));
+    match crate::text::nearest(name, names()).or_else(begins_alike) {
         Some(near) => format!("did you mean the example `{near}`?"),
         None => "`pavane examples` lists the built-in scenarios".to_owned(),
     }

@@ -20,6 +20,7 @@ use crate::{Orbit, memory};
 #[derive(Clone, Debug, Default)]
 pub struct Trajectory {
     bodies: Bodies,
+    is_whole: bool,
     gravitational_constant: f64,
     times: Vec<f64>,
     energy_errors: Vec<f64>,
@@ -46,6 +47,7 @@ impl Trajectory {
                 positions: memory::reserve(WHAT, rows)?,
                 velocities: memory::reserve(WHAT, rows)?,
                 bodies: kept.map_or_else(|| bodies.clone(), |kept| bodies.subset(kept)),
+                is_whole: count == bodies.len(),
                 gravitational_constant,
             })
         };
@@ -123,8 +125,22 @@ impl Trajectory {
     /// The orbit of a body at each frame, about the centre of mass of those that it is `around`; if none is named,
     /// about the one that held it most firmly at the start. It is `None` where the body is gone or falls straight.
     pub fn orbits(&self, body: impl Into<Which>, around: &[Which]) -> Result<Vec<Option<Orbit>>, InputError> {
+        Self::check_centre(self.is_whole, around)?;
         let motion = [self.positions.as_slice(), &self.velocities];
         Orbit::along(motion, &self.bodies, self.gravitational_constant, &body.into(), around)
+    }
+
+    /// Whether it follows every body of its run.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// Refuses to choose what an orbit is `around` in a trajectory that is not whole, which may lack the right body.
+    pub fn check_centre(is_whole: bool, around: &[Which]) -> Result<(), InputError> {
+        if is_whole || !around.is_empty() {
+            return Ok(());
+        }
+        Err(InputError::new("these frames hold only some of the bodies").remedy("say which one the orbit is `around`"))
     }
 
     /// G.

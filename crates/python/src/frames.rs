@@ -1,7 +1,10 @@
 //! Trajectories and orbits as arrays.
 
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
-use pavane::{Bodies, Body, BodyId, Orbit, Trajectory, Vector};
+use pavane::{Bodies, Body, BodyId, Orbit, Trajectory, Vector, Which};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Array, Numbers, Outcome, Pick};
@@ -11,6 +14,25 @@ use crate::convert::{self, Array, Numbers, Outcome, Pick};
 pub struct Cast {
     bodies: Bodies,
     gravitational_constant: f64,
+    /// Whether they are all those of their run.
+    is_whole: bool,
+    /// The index for each name, or `None` if several have it. It is made when first needed.
+    named: OnceLock<HashMap<String, Option<usize>>>,
+}
+
+impl Cast {
+    /// `body` by its index, if that spares a search through the names.
+    fn found(&self, body: Pick) -> Which {
+        let Which::Name(name) = &body.0 else { return body.0 };
+        let named = self.named.get_or_init(|| {
+            let mut named = HashMap::new();
+            for (id, name) in self.bodies.names() {
+                named.entry(name.to_owned()).and_modify(|index| *index = None).or_insert(self.bodies.index_of(id));
+            }
+            named
+        });
+        named.get(name).copied().flatten().map_or(body.0, Which::Index)
+    }
 }
 
 /// The id, the name, the mass, the radius, the position and the velocity of a body, and whether it is pinned.
@@ -38,16 +60,20 @@ pub fn column<'py>(py: Python<'py>, bodies: &Bodies, name: &str) -> PyResult<Bou
 #[pymethods]
 impl Cast {
     #[new]
-    fn new(rows: Vec<Row>, gravitational_constant: f64) -> Self {
+    fn new(rows: Vec<Row>, gravitational_constant: f64, is_whole: bool) -> Self {
         let mut bodies = Bodies::default();
         for (id, name, mass, radius, position, velocity, pinned) in rows {
             bodies.push_as(BodyId(id), Body { name, mass, radius, position, velocity, pinned });
         }
-        Self { bodies, gravitational_constant }
+        Self { bodies, gravitational_constant, is_whole, named: OnceLock::new() }
     }
 
-    fn __getnewargs__(&self) -> (Vec<Row>, f64) {
-        ((0..self.bodies.len()).map(|index| row(&self.bodies, index)).collect(), self.gravitational_constant)
+    fn __getnewargs__(&self) -> (Vec<Row>, f64, bool) {
+        (
+            (0..self.bodies.len()).map(|index| row(&self.bodies, index)).collect(),
+            self.gravitational_constant,
+            self.is_whole,
+        )
     }
 
     fn __len__(&self) -> usize {
@@ -63,20 +89,22 @@ impl Cast {
     }
 
     fn index(&self, body: Pick) -> Outcome<usize> {
-        Ok(body.0.among(&self.bodies)?)
+        Ok(self.found(body).among(&self.bodies)?)
     }
 
+    /// The elements at each frame, and the index of the host.
     fn orbits<'py>(
         &self,
         positions: Numbers<'py>,
         velocities: Numbers,
         body: Pick,
         around: Vec<Pick>,
-    ) -> Outcome<Array<'py>> {
+    ) -> Outcome<(Array<'py>, Option<usize>)> {
         let motion = [convert::vectors(&positions)?, convert::vectors(&velocities)?];
-        let orbits =
-            Orbit::along(motion, &self.bodies, self.gravitational_constant, &body.0, &convert::picked(around))?;
-        Ok(elements(positions.py(), &orbits)?)
+        let around: Vec<_> = around.into_iter().map(|member| self.found(member)).collect();
+        Trajectory::check_centre(self.is_whole, &around)?;
+        let orbits = Orbit::along(motion, &self.bodies, self.gravitational_constant, &self.found(body), &around)?;
+        Ok((elements(positions.py(), &orbits)?, orbits.iter().flatten().next().map(|orbit| orbit.host)))
     }
 }
 
@@ -84,11 +112,11 @@ impl Cast {
 pub type Frames<'py> = (Cast, Array<'py>, Array<'py>, Array<'py>, Array<'py>);
 
 pub fn frames(py: Python<'_>, trajectory: Trajectory) -> PyResult<Frames<'_>> {
-    let gravitational_constant = trajectory.gravitational_constant();
+    let (gravitational_constant, is_whole) = (trajectory.gravitational_constant(), trajectory.is_whole());
     let (bodies, [times, energy_errors], motion) = trajectory.into_parts();
     let shape = [times.len(), bodies.len(), 3];
     let [positions, velocities] = motion.map(|vectors| convert::shaped(py, vectors.into_flattened(), &shape));
-    let cast = Cast { bodies, gravitational_constant };
+    let cast = Cast { bodies, gravitational_constant, is_whole, named: OnceLock::new() };
     Ok((cast, convert::list(py, times), convert::list(py, energy_errors), positions?, velocities?))
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use pavane::{BodySpec, Course, Error, Leg, Scenario, Simulation, Vector};
+use pavane::{BodySpec, Course, Error, Leg, Scenario, Setup, Simulation, Vector};
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -19,8 +19,7 @@ pub struct Core(Mutex<Simulation>);
 impl Core {
     /// Waiting here could be for ever: the holder may be this thread, or one that a fork left behind.
     fn lock(&self) -> Outcome<MutexGuard<'_, Simulation>> {
-        const BUSY: &str =
-            "this simulation is in the middle of a run\n  wait for that to end, or give each thread a copy";
+        const BUSY: &str = "this simulation is in the middle of a run\n  nothing else can use it until that ends, not even a `progress` function; give each thread a copy";
         match self.0.try_lock() {
             Ok(sim) => Ok(sim),
             Err(TryLockError::Poisoned(sim)) => Ok(sim.into_inner()),
@@ -174,7 +173,9 @@ impl Core {
     fn add_file(&self, file: PathBuf, keys: &Bound<PyDict>) -> Outcome<()> {
         let pairs = convert::pairs(keys)?;
         let keys_of_group: Vec<_> = pairs.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
-        self.apart(keys.py(), |sim| sim.add_file(file, &keys_of_group).map(drop))
+        let scenario = self.lock()?.scenario_of_file(&file, &keys_of_group)?;
+        let table = waiting::read(keys.py(), move || Setup::new(&scenario))?;
+        self.apart(keys.py(), |sim| sim.add_table(&table).map(drop))
     }
 
     fn overwrite(&self, arrays: ColumnArrays) -> Outcome<()> {
@@ -206,10 +207,13 @@ impl Core {
         Ok(frames::elements(py, &self.apart(py, |sim| sim.orbits(&convert::picked(around)))?)?)
     }
 
-    /// The kinetic and the potential energy, the momentum and the angular momentum.
-    fn conserved(&self, py: Python) -> Outcome<(f64, f64, Vector, Vector)> {
-        let totals = self.measure(py, Simulation::conserved)?;
-        Ok((totals.kinetic, totals.potential, totals.momentum, totals.angular_momentum))
+    fn kinetic_energy_and_momenta(&self) -> Outcome<(f64, Vector, Vector)> {
+        Ok(self.lock()?.bodies().kinetic_energy_and_momenta())
+    }
+
+    /// The kinetic and the potential.
+    fn energies(&self, py: Python) -> Outcome<(f64, f64)> {
+        self.measure(py, Simulation::conserved).map(|totals| (totals.kinetic, totals.potential))
     }
 
     fn energy_error(&self, py: Python) -> Outcome<f64> {

@@ -124,15 +124,11 @@ impl Auditor {
         let (mut totals, mut total_mass, mut inertia) = (Conserved::default(), 0.0, 0.0);
         for (&index, potential) in self.roster.sources().iter().zip(&self.potentials) {
             let (mass, position) = (bodies.masses()[index], bodies.positions()[index]);
-            let velocity = bodies.velocities()[index];
-            let momentum = vector::scale(velocity, mass);
-            totals.kinetic += 0.5 * vector::dot(momentum, velocity);
             totals.potential += 0.5 * mass * potential;
-            totals.momentum = vector::add(totals.momentum, momentum);
-            totals.angular_momentum = vector::add(totals.angular_momentum, vector::cross(position, momentum));
             total_mass += mass;
             inertia += mass * vector::dot(position, position);
         }
+        (totals.kinetic, totals.momentum, totals.angular_momentum) = bodies.kinetic_energy_and_momenta();
         totals.inert_potential = self.among_pins(bodies)?;
         if total_mass > 0.0 && !bodies.pinned().contains(&true) {
             totals.inert_kinetic = 0.5 * vector::dot(totals.momentum, vector::scale(totals.momentum, 1.0 / total_mass));

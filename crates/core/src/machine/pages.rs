@@ -12,6 +12,14 @@ pub fn reserve<T>(items: &mut Vec<T>, additional: usize) {
     }
 }
 
+/// A vector of `items`, on large pages if there are many.
+pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let mut all = Vec::new();
+    reserve(&mut all, items.len());
+    all.extend(items);
+    all
+}
+
 /// Asks that the spare capacity of `items` be backed by large pages. It is only advice, which the system may not take.
 pub fn prefer_large_pages<T>(items: &mut Vec<T>) {
     let spare = items.spare_capacity_mut();

@@ -68,6 +68,9 @@ impl Claim {
 
     /// Takes `path` for a new run of `plan`. It must be empty, unless an earlier run's files may be overwritten.
     pub fn named(path: &Path, overwrite: bool, plan: &Plan) -> Result<Self, Error> {
+        if path.as_os_str().is_empty() {
+            return Err(InputError::new("the name of the output folder is empty").remedy("give one with --out").into());
+        }
         fs::create_dir_all(path).map_err(|error| unusable(path, &error))?;
         // Once before a lock is left in what may be someone else's folder, and once when nothing can change any more.
         if !Self::is_held(path) {

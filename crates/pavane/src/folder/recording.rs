@@ -119,7 +119,7 @@ impl Recording {
         let recorder = Recorder::open(&claim.path, &plan, marks, saved.sketch.into_owned().ending_at(until))?;
         let mut recording = Self::assemble(claim, run, plan, recorder, progress);
         // From here on, a kill must not leave a summary that says "finished".
-        recording.save(false)?;
+        recording.write_state(false)?;
         Ok(recording)
     }
 
@@ -205,13 +205,17 @@ impl Recording {
         };
     }
 
-    /// Writes the streams, then the checkpoint that vouches for them, then what is only for the user.
     fn save(&mut self, with_picture: bool) -> Result<(), Error> {
-        self.claim.check()?;
         if self.status != Status::Finished {
             // A long sum gives way to an interrupt, and the last frame's errors then stand.
             let _ = self.run.glance();
         }
+        self.write_state(with_picture)
+    }
+
+    /// Writes the streams, then the checkpoint that vouches for them, then what is only for the user.
+    fn write_state(&mut self, with_picture: bool) -> Result<(), Error> {
+        self.claim.check()?;
         let durability =
             if self.wall_seconds() < BRIEF.as_secs_f64() { Durability::Cached } else { Durability::OnDisk };
         if durability == Durability::OnDisk {

@@ -98,6 +98,10 @@ impl Measures {
     pub fn gravitational_constant(&self, scenario: &Scenario) -> Result<f64, InputError> {
         let Some(entry) = scenario.settings.get(keys::G) else {
             return self.units.as_ref().map(Units::gravitational_constant).ok_or_else(|| {
+                if scenario.path.is_none() && scenario.bodies.is_empty() && scenario.groups.is_empty() {
+                    return InputError::new("there are neither units nor G")
+                        .remedy("name the units, as in --units km,s,kg or --units au,yr,Msun; or give G, as in --G 1");
+                }
                 scenario
                     .settings
                     .origin

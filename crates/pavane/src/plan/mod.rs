@@ -25,7 +25,7 @@ pub use self::orbits::Orbit;
 pub use self::output::Cadence;
 pub(crate) use self::output::{Output, picture_name};
 pub(crate) use self::physics::check_apart;
-pub(crate) use self::resolved::HEADING;
+pub(crate) use self::resolved::{HEADING, forget_defaults};
 pub use self::setup::{Group, Setup};
 use crate::scenario::{Entry, Scenario, Section, keys};
 
@@ -43,7 +43,9 @@ pub(crate) struct Hardware {
 
 impl Hardware {
     fn new(settings: &Section) -> Result<Self, InputError> {
-        settings.read(keys::DEVICE, |entry| entry.choice(&["cpu"], |name| name))?;
+        if let Some(entry) = settings.get(keys::DEVICE).filter(|entry| entry.choice(&["cpu"], |name| name).is_err()) {
+            return Err(entry.mismatch("cpu").remedy("this version of Pavane has no other device"));
+        }
         let simd = settings.read(keys::SIMD, |entry| {
             let levels: Vec<_> = [None].into_iter().chain(SimdLevel::available().into_iter().map(Some)).collect();
             entry.choice(&levels, |level| level.map_or("auto", SimdLevel::name))

@@ -27,13 +27,36 @@ impl Orbit {
     /// The orbit of the body at `index` about the centre of mass of `members`, unless it falls straight or nothing
     /// pulls.
     pub(crate) fn of(bodies: &Bodies, index: usize, members: &[usize], gravitational_constant: f64) -> Option<Self> {
-        let (masses, centre) = (bodies.masses(), bodies.barycentre(members.iter().copied()));
-        let host = members.iter().copied().rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
-        let strength = strength(bodies, masses[index], members, gravitational_constant);
-        let position = vector::sub(bodies.positions()[index], centre.position);
+        Centre::of(bodies, members)?.orbit(bodies, index, gravitational_constant)
+    }
+}
+
+/// What an orbit is around: some bodies, taken as one.
+pub(crate) struct Centre {
+    /// It is pinned if they all are.
+    point: Body,
+    heaviest: usize,
+}
+
+impl Centre {
+    pub fn of(bodies: &Bodies, members: &[usize]) -> Option<Self> {
+        let (masses, pinned) = (bodies.masses(), members.iter().all(|&member| bodies.pinned()[member]));
+        let heaviest = members.iter().copied().rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
+        Some(Self { point: Body { pinned, ..bodies.barycentre(members.iter().copied()) }, heaviest })
+    }
+
+    /// G (M + m) for a body of this `mass`; G M if the centre is pinned, since it then does not recoil.
+    fn strength(&self, mass: f64, gravitational_constant: f64) -> f64 {
+        gravitational_constant * (self.point.mass + if self.point.pinned { 0.0 } else { mass })
+    }
+
+    /// The orbit about it of the body at `index`.
+    pub fn orbit(&self, bodies: &Bodies, index: usize, gravitational_constant: f64) -> Option<Orbit> {
+        let strength = self.strength(bodies.masses()[index], gravitational_constant);
+        let position = vector::sub(bodies.positions()[index], self.point.position);
         let elements =
-            Elements::from_state(position, vector::sub(bodies.velocities()[index], centre.velocity), strength)?;
-        Some(Self { host, elements, period: elements.period(strength) })
+            Elements::from_state(position, vector::sub(bodies.velocities()[index], self.point.velocity), strength)?;
+        Some(Orbit { host: self.heaviest, elements, period: elements.period(strength) })
     }
 }
 
@@ -85,21 +108,11 @@ pub(crate) fn launch(
     measures: &Measures,
     gravitational_constant: f64,
 ) -> Result<Body, InputError> {
-    let centre = bodies.barycentre(members.iter().copied());
+    let centre = Centre::of(bodies, members).ok_or_else(|| refuse(section, "this orbit has no centre"))?;
+    let (position, velocity) = relative_state(section, measures, centre.strength(body.mass, gravitational_constant))?;
     let (position, velocity) =
-        relative_state(section, measures, strength(bodies, body.mass, members, gravitational_constant))?;
-    Ok(Body {
-        position: vector::add(centre.position, position),
-        velocity: vector::add(centre.velocity, velocity),
-        ..body
-    })
-}
-
-/// G (M + m) for a body of this `mass` about `members`; G M if they are pinned, since they then do not recoil.
-fn strength(bodies: &Bodies, mass: f64, members: &[usize], gravitational_constant: f64) -> f64 {
-    let recoils = members.iter().any(|&member| !bodies.pinned()[member]);
-    let central: f64 = members.iter().map(|&member| bodies.masses()[member]).sum();
-    gravitational_constant * (central + if recoils { mass } else { 0.0 })
+        (vector::add(centre.point.position, position), vector::add(centre.point.velocity, velocity));
+    Ok(Body { position, velocity, ..body })
 }
 
 fn refuse(section: &Section, cause: impl std::fmt::Display) -> InputError {

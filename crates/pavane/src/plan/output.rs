@@ -1,5 +1,7 @@
 //! What a run stores, and how often.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use pavane_core::integrate::{Method, Stepping};
@@ -140,15 +142,21 @@ fn default_frames(bodies: usize, method: &Method, span: f64) -> u64 {
 /// The names in `entry`, and the indices of the bodies that they pick.
 fn selection(entry: &Entry, bodies: &Bodies, groups: &[Group]) -> Result<(Vec<String>, Vec<usize>), InputError> {
     let names = || bodies.names().map(|(_, name)| name).chain(groups.iter().map(|group| group.name.as_str()));
+    let mut members: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
+    let singles = bodies.names().filter_map(|(id, name)| bodies.index_of(id).map(|index| (name, index..index + 1)));
+    for (name, indices) in singles.chain(groups.iter().map(|group| (group.name.as_str(), group.members.clone()))) {
+        members.entry(name).or_default().push(indices);
+    }
+    members.remove("");
     // A name may hold a comma.
-    let whole = entry.text().is_ok_and(|text| names().any(|name| name == text));
+    let whole = entry.text().is_ok_and(|text| members.contains_key(text));
     let (mut only, mut kept) = (Vec::new(), Vec::new());
     for item in if whole { vec![entry.clone()] } else { entry.items() } {
-        let (name, before) = (item.text()?, kept.len());
-        kept.extend(bodies.names().filter(|&(_, other)| other == name).filter_map(|(id, _)| bodies.index_of(id)));
-        kept.extend(groups.iter().filter(|group| group.name == name).flat_map(|group| group.members.clone()));
-        if kept.len() == before {
-            let by_id = name.parse().ok().and_then(|id| bodies.index_of(BodyId(id)));
+        let name = item.text()?;
+        if let Some(named) = members.get(name) {
+            kept.extend(named.iter().cloned().flatten());
+        } else {
+            let by_id = name.trim_start_matches('#').parse().ok().and_then(|id| bodies.index_of(BodyId(id)));
             kept.push(by_id.ok_or_else(|| no_such_name(name, names()).at(item.origin.place()))?);
         }
         only.push(name.to_owned());

@@ -2,10 +2,11 @@
 
 use pavane_core::integrate::Stepping;
 use pavane_core::machine::SimdLevel;
+use pavane_core::units::Dimension;
 use toml_writer::ToTomlValue;
 
-use super::{Cadence, Plan, picture_name};
-use crate::scenario::{FORMAT_VERSION, Key, keys};
+use super::{Cadence, Measures, Plan, physics, picture_name};
+use crate::scenario::{FORMAT_VERSION, Key, Section, keys};
 
 /// The first line, by which a scenario that we wrote is told from one that the user did.
 pub(crate) const HEADING: &str = "# Every setting of this run, as resolved. Running this file repeats the run.\n";
@@ -134,4 +135,18 @@ impl Plan {
             out.text += &format!("# {} = {frames}, by default\n", keys::FRAMES.name());
         }
     }
+}
+
+/// Takes out of resolved `settings` those that were only their method's defaults, and would stand in the way of
+/// another.
+pub(crate) fn forget_defaults(settings: &mut Section) {
+    let measures = Measures::of(None);
+    let Ok(method) = physics::method(settings, &measures) else { return };
+    let limit = settings.read(keys::ENERGY_LIMIT, |entry| measures.number(entry, Dimension::NUMBER));
+    let defaults = [
+        (keys::TOLERANCE, method.stepping == Stepping::default()),
+        (keys::ORDER, method.order == method.integrator.profile().orders[0]),
+        (keys::ENERGY_LIMIT, limit == Ok(Some(physics::energy_limit(&method)))),
+    ];
+    defaults.into_iter().filter(|&(_, is_default)| is_default).for_each(|(key, _)| settings.remove(key));
 }

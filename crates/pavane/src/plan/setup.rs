@@ -37,6 +37,11 @@ impl Group {
         Self { name, members, softening: None, model_softening: None, source: None }
     }
 
+    /// The same group at other indices, where its table no longer says which body is which.
+    pub(crate) fn moved_to(&self, members: Range<usize>) -> Self {
+        Self { members, source: None, ..self.clone() }
+    }
+
     fn file(&self) -> Option<&PathBuf> {
         self.source.as_ref().map(|(file, _)| file)
     }
@@ -108,7 +113,10 @@ impl Setup {
             let error = scenario.settings.origin.refuse("there are no bodies");
             return Err(error.remedy("add a [[body]] with a mass, or a table with --add; `pavane examples` shows how"));
         }
-        let gravitational_constant = measures.gravitational_constant(scenario)?;
+        let lender = groups.first().and_then(Group::file).filter(|_| scenario.settings.get(keys::UNITS).is_none());
+        let gravitational_constant = measures
+            .gravitational_constant(scenario)
+            .map_err(|error| error.at(lender.map(|file| Place::file(file))))?;
         if scenario.settings.get(keys::G).is_none() {
             let stored = groups
                 .iter()
@@ -203,7 +211,7 @@ fn with_others(groups: &[Group], bodies: &Bodies) -> Vec<Group> {
     let (mut all, mut next, count) = (Vec::new(), 0, bodies.len());
     for group in groups.iter().cloned().chain([Group::new(String::new(), count..count)]) {
         if group.members.start > next && !(next == 0 && can_be_listed(group.members.start)) {
-            all.push(Group::new("others".to_owned(), next..group.members.start));
+            all.push(Group::new(String::new(), next..group.members.start));
         }
         next = group.members.end;
         all.extend(Some(group).filter(|group| !group.members.is_empty()));

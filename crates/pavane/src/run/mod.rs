@@ -302,6 +302,11 @@ impl Run {
         Problem { bodies, dynamics, start: *start, backward: *backward, machine: &self.machine }
     }
 
+    /// Whether `time` lies behind an integrator that is under way.
+    pub(crate) fn would_turn_round(&self, time: f64) -> bool {
+        self.integrator.is_some() && time != self.state.time && (time < self.state.time) != self.state.backward
+    }
+
     /// Makes sure of an integrator that runs toward `time`.
     fn head_for(&mut self, time: f64) -> Result<(), Error> {
         plan::check_span(time - self.state.start, &self.state.method)?;

@@ -74,9 +74,14 @@ impl Entry {
         self.origin.refuse(cause)
     }
 
+    /// What the user called its key.
+    fn name(&self) -> &'static str {
+        self.key.flag.filter(|_| matches!(self.origin, Origin::Call)).unwrap_or(self.key.name())
+    }
+
     /// The refusal of a value that is not `expected`.
     pub fn mismatch(&self, expected: impl fmt::Display) -> InputError {
-        let name = self.key.name();
+        let name = self.name();
         match &self.value {
             Typed::Word(word) => Self::wrong_word(name, expected, word).at(self.origin.place()),
             Typed::List(items) => {

@@ -127,6 +127,7 @@ impl Scenario {
         let origin = self.settings.entries.first().map_or(&self.settings.origin, |entry| &entry.origin).clone();
         self.settings.insert(Entry::of_number(keys::START, time, origin));
         self.settings.remove(keys::UNTIL);
+        crate::plan::forget_defaults(&mut self.settings);
         self.settings.remove(keys::BARYCENTRIC);
         let groups: Vec<_> = self.groups.iter().filter_map(|group| group.get(keys::GROUP_NAME)?.text().ok()).collect();
         let names_a_group = |item: &Entry| item.text().is_ok_and(|name| groups.contains(&name));

@@ -10,7 +10,7 @@ use pavane_formats::InputError;
 use super::{BodySpec, Readiness, Simulation};
 use crate::plan::{self, orbits};
 use crate::scenario::{Entry, Section, keys};
-use crate::{Columns, Group, Setup, Value, Which, memory, which};
+use crate::{Columns, Group, Scenario, Setup, Value, Which, memory, which};
 
 /// The memory that one body takes in the columns.
 const BYTES_OF_A_BODY: usize = 73;
@@ -128,6 +128,7 @@ impl Simulation {
         let count = positions.len();
         columns.check(count, self.gravitational_constant())?;
         names.map_or(Ok(()), |names| self.check_new_names(names, count))?;
+        group.map_or(Ok(()), |name| self.check_new_group(name))?;
         memory::check_room("the bodies", (count * BYTES_OF_A_BODY) as f64)?;
 
         let at_rest = vec![[0.0; 3]; if columns.velocities.is_none() { count } else { 0 }];
@@ -140,6 +141,12 @@ impl Simulation {
             self.replace(index, Body { name: name.clone(), ..self.bodies().get(index) });
         }
         Ok(members)
+    }
+
+    fn check_new_group(&self, name: &str) -> Result<(), InputError> {
+        let refusal =
+            || InputError::new(format_args!("two groups are called `{name}`")).remedy("give this `group` another name");
+        self.groups.iter().find(|group| group.name == name).map_or(Ok(()), |_| Err(refusal()))
     }
 
     fn check_new_names(&self, names: &[String], count: usize) -> Result<(), InputError> {
@@ -157,23 +164,31 @@ impl Simulation {
     /// Adds the bodies of a table as a group, and returns their indices. The `keys` are those of a scenario's
     /// `[[group]]`, such as `columns`.
     pub fn add_file(&mut self, file: impl AsRef<Path>, keys: &[(&str, Value)]) -> Result<Range<usize>, InputError> {
-        let mut scenario = self.scenario.clone().with("add", crate::scenario::unicode(file.as_ref())?)?;
-        for (key, value) in keys {
-            scenario.put(&format!("group.{key}"), Some(value))?;
-        }
-        let mut setup = Setup::new(&scenario)?;
-        if let Some(units) = setup.units().filter(|_| self.units().is_none()) {
-            let cause = format_args!("this table is in {units}, but the simulation has no units");
+        self.add_table(&Setup::new(&self.scenario_of_file(file.as_ref(), keys)?)?)
+    }
+
+    /// The first half of [`add_file`](Self::add_file), for a caller that would read the file elsewhere: its settings
+    /// with that table alone, whose [`Setup`] goes to [`add_table`](Self::add_table).
+    pub fn scenario_of_file(&self, file: &Path, keys: &[(&str, Value)]) -> Result<Scenario, InputError> {
+        let scenario = self.scenario.clone().with("add", crate::scenario::unicode(file)?)?;
+        keys.iter().try_fold(scenario, |scenario, (key, value)| scenario.with(&format!("group.{key}"), value.clone()))
+    }
+
+    /// Adds the bodies and the groups of `setup`, which must be in its units.
+    pub fn add_table(&mut self, setup: &Setup) -> Result<Range<usize>, InputError> {
+        if setup.units() != self.units() {
+            let cause = "this table and the simulation are not in the same units";
             return Err(InputError::new(cause).remedy("give the simulation --units in place of G"));
         }
-        let ((bodies, groups, notes), first) = (setup.hand_over(), self.len());
-        for body in bodies.iter() {
+        setup.groups().iter().try_for_each(|group| self.check_new_group(&group.name))?;
+        let first = self.len();
+        for body in setup.bodies().iter() {
             self.push(body);
         }
-        let members = first..self.len();
-        self.groups.extend(groups.into_iter().map(|group| Group::new(group.name, members.clone())));
-        self.warnings.extend(notes);
-        Ok(members)
+        let shifted = |group: &Group| group.moved_to(first + group.members.start..first + group.members.end);
+        self.groups.extend(setup.groups().iter().map(shifted));
+        self.warnings.extend_from_slice(setup.notes());
+        Ok(first..self.len())
     }
 
     /// Gives every body the values of those `columns` that are given.

@@ -5,6 +5,7 @@ use pavane_core::analysis::{Conserved, Drift};
 use pavane_formats::InputError;
 
 use super::{Readiness, Simulation};
+use crate::plan::orbits::Centre;
 use crate::{Error, Field, Orbit, Which, which};
 
 impl Simulation {
@@ -21,14 +22,13 @@ impl Simulation {
 
     /// The same for every body. It is `None` for those that have none, such as the centre itself.
     pub fn orbits(&self, around: &[Which]) -> Result<Vec<Option<Orbit>>, InputError> {
-        let (bodies, chosen) = (self.bodies(), self.indices(around)?);
-        if chosen.is_empty() {
-            return Err(InputError::new("the orbits have no centre").remedy("say which body they are `around`"));
-        }
+        let (bodies, mut members) = (self.bodies(), self.indices(around)?);
+        members.sort_unstable();
+        members.dedup();
+        let no_centre = || InputError::new("the orbits have no centre").remedy("say which body they are `around`");
+        let centre = Centre::of(bodies, &members).ok_or_else(no_centre)?;
         let orbit = |index| {
-            let members =
-                (!chosen.contains(&index)).then(|| which::centre_for(bodies, index, chosen.clone()).ok())??;
-            Orbit::of(bodies, index, &members, self.gravitational_constant())
+            members.binary_search(&index).err().and_then(|_| centre.orbit(bodies, index, self.gravitational_constant()))
         };
         Ok((0..bodies.len()).map(orbit).collect())
     }

@@ -109,7 +109,13 @@ impl Simulation {
             let (first, last) = (setup.bodies().ids()[members.start], setup.bodies().ids()[members.end - 1]);
             Group::new(name.clone(), ids.partition_point(|&id| id < first)..ids.partition_point(|&id| id <= last))
         };
-        self.groups = setup.groups().iter().map(survivors).collect();
+        self.groups = setup.groups().iter().filter(|group| !group.name.is_empty()).map(survivors).collect();
+        // A folder says what became of collisions even if none could happen.
+        if self.scenario.settings.get(keys::COLLISIONS).is_some_and(|entry| entry.origin.is_file())
+            && self.run.bodies().radii().iter().all(|&radius| radius == 0.0)
+        {
+            self.scenario.settings.remove(keys::COLLISIONS);
+        }
         self.warnings.retain(|note| note != GROUPS_ARE_ONE);
         for entry in [keys::UNTIL, keys::ONLY].iter().filter_map(|key| original.settings.get(key)) {
             if self.scenario.settings.get(entry.key).is_none() {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use pavane_core::units::Dimension;
-use pavane_formats::InputError;
+use pavane_formats::{InputError, Place};
 
 use super::settings::{displace_older_frames, is_about_frames};
 use super::{Course, Readiness, Simulation};
 use crate::plan::{self, Output};
-use crate::scenario::{Entry, Origin, keys, path_of};
+use crate::scenario::{Entry, Origin, Section, keys, path_of};
 use crate::{Error, Frame, Pace, Plan, Recording, Run, RunFolder, Scenario, Schedule, Trajectory, Value};
 
 /// A [`Course`] that has been [begun](Simulation::begin).
@@ -115,21 +115,12 @@ impl Simulation {
         let (mut scenario, until) = (self.settings_for(&course)?, self.aim(&course)?);
         scenario.settings.insert(Entry::of_number(keys::UNTIL, until, Origin::Call));
         let (out, pace) = (out.as_ref(), Pace::new(self.time(), until));
-        let mut recording = match RunFolder::open(out).ok().filter(|folder| !overwrite && self.stands_at_end_of(folder))
-        {
-            Some(folder) => {
-                let mut resumed = folder.scenario()?;
-                // What the folder was begun with stays, as it does for the command.
-                scenario.settings.entries.retain(|entry| !entry.origin.is_file());
-                for entry in scenario.settings.entries.into_iter().filter(|entry| entry.key.is_resumable()) {
-                    resumed
-                        .settings
-                        .entries
-                        .retain(|older| !(is_about_frames(older.key.path) && is_about_frames(entry.key.path)));
-                    resumed.settings.insert(entry);
-                }
-                Recording::resume(&folder, &resumed)?
+        let mut recording = match RunFolder::open(out).ok().filter(|_| !overwrite) {
+            Some(folder) if self.run.would_turn_round(until) && self.stands_at_end_of(&folder) => {
+                let error = InputError::new("the run in this folder went the other way in time").at(Place::file(out));
+                return Err(error.remedy("choose another with --out").into());
             }
+            Some(folder) => Recording::resume(&folder, &self.resumption(&folder, scenario)?)?,
             None => {
                 let (scenario, setup) = self.present(scenario);
                 Recording::start(Plan::with_setup(&scenario, setup)?, Some(out), overwrite)?
@@ -137,6 +128,41 @@ impl Simulation {
         };
         recording.complete_with(&mut self.run, |run| watch(run, pace))?;
         Ok(RunFolder::open(out)?)
+    }
+
+    /// The scenario of `folder`, with what may change of the output that is `wanted` now.
+    fn resumption(&self, folder: &RunFolder, wanted: Scenario) -> Result<Scenario, InputError> {
+        let refuse = |cause: &str| {
+            let remedy = "choose another with --out, or replace that run with --overwrite";
+            InputError::new(cause).at(Place::file(folder.path())).remedy(remedy)
+        };
+        if !self.stands_at_end_of(folder) {
+            return Err(refuse(
+                "the output folder is not empty, and its run does not end where this simulation stands",
+            ));
+        }
+        let mut resumed = folder.scenario()?;
+        let kept = |settings: &Section| {
+            let mut output = Output::new(settings, &self.setup.measures, self.len(), &self.run.state.method, 0.0)?;
+            output.select(settings, self.bodies(), &self.groups, 0.0).map(|()| (output.format_name(), output.kept))
+        };
+        // What the folder was begun with stays, as it does for the command.
+        let mut asked = resumed.settings.clone();
+        for entry in wanted.settings.entries.into_iter().filter(|entry| !entry.origin.is_file()) {
+            if entry.key.is_resumable() {
+                resumed
+                    .settings
+                    .entries
+                    .retain(|older| !(is_about_frames(older.key.path) && is_about_frames(entry.key.path)));
+                resumed.settings.insert(entry);
+            } else if [keys::ONLY, keys::FORMAT].contains(&entry.key) {
+                asked.insert(entry);
+            }
+        }
+        if kept(&asked)? != kept(&resumed.settings)? {
+            return Err(refuse("a run that has begun cannot change its `only` or its `format`"));
+        }
+        Ok(resumed)
     }
 
     fn stands_at_end_of(&self, folder: &RunFolder) -> bool {

@@ -31,8 +31,8 @@ use super::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Profile, Sa
 use crate::bodies::Bodies;
 use crate::gravity::law::{Newton, with_law};
 use crate::gravity::{Property, Roster, Softening, pairs};
-use crate::machine::Machine;
 use crate::machine::simd::dispatch;
+use crate::machine::{Machine, pages};
 
 pub(super) const PROFILE: Profile = Profile {
     name: "gauss",
@@ -98,7 +98,7 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
             let step = if problem.backward { -longest } else { longest };
             let clock = Clock { elapsed: Twofold::of(0.0), step, growth: None, longest, work: Work::default() };
             let particle = |&index: &usize| Particle::new(bodies.positions()[index], bodies.velocities()[index]);
-            State { clock, particles: roster.order.iter().map(particle).collect(), retreat: None }
+            State { clock, particles: pages::collect(roster.order.iter().map(particle)), retreat: None }
         }
     };
     let stage = |(place, &index): (usize, &usize)| {
@@ -110,12 +110,14 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
     let alike = newtonian && roster.strengths.len() + 1 >= bodies.len() && !bodies.pinned().contains(&true);
     let shape = (if planar { 2 } else { 3 }, if alike && bodies.len() <= 3 { bodies.len() } else { 0 });
     let linearised = newtonian && roster.pairs() <= MOST_TIDES;
+    let mut spare = Vec::new();
+    pages::reserve(&mut spare, bodies.len());
     let scratch = Scratch {
-        stages: roster.order.iter().enumerate().map(stage).collect(),
+        stages: pages::collect(roster.order.iter().enumerate().map(stage)),
         nudges: vec![Nudge::default(); if linearised { bodies.len() } else { 0 }],
         tides: if linearised { Tide::list(bodies.len(), &roster.strengths) } else { Vec::new() },
         anchors: Default::default(),
-        spare: Vec::new(),
+        spare,
     };
     Ok(Box::new(Gauss {
         shape,
