@@ -99,7 +99,7 @@ fn a_g_that_a_table_cannot_hold_is_not_lost_in_silence() {
 fn refused_input_exits_with_2_and_writes_nothing() {
     let desk = Desk::new();
     for (arguments, word) in [
-        ("run figure-8", "pavane examples"),
+        ("run nothing-like-it", "pavane examples"),
         ("run figure-eigth", "did you mean the example `figure-eight`?"),
         ("run figure-eight --set run.until=", "--until"),
         ("run figure-eight --set until", "KEY=VALUE"),
