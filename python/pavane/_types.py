@@ -59,7 +59,7 @@ class BodyKeywords(TypedDict, total=False):
 class FileKeywords(TypedDict, total=False):
     """The settings that only a run's folder heeds."""
 
-    format: Literal["csv"] | None
+    format: Literal["csv", "hdf5"] | None
     picture: Literal["svg", "png", "none"] | None
     checkpoint_every: Number | None
 

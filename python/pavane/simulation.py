@@ -249,7 +249,7 @@ class Simulation(Strict):
         mass: Number | None = None,
         group: str | None = None,
     ) -> None:
-        """Adds the bodies of a table, as the command's `--add` does.
+        """Adds the bodies of a table or a snapshot, as the command's `--add` does.
 
         Args:
             file: The table.
@@ -577,7 +577,8 @@ class Simulation(Strict):
     def save(self, file: Path) -> None:
         """Writes it to a file, whole or not at all, which `pavane.load` and the command read.
 
-        A name that ends in .csv gets a table of the bodies alone. Any other, by custom .pavane, gets everything.
+        A name that ends in .csv gets a table of the bodies alone, and one in .hdf5 a GADGET snapshot. Any other, by
+        custom .pavane, gets everything.
 
         >>> sim = pavane.load("pythagorean")
         >>> _ = sim.run(until=30)

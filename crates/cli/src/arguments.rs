@@ -44,11 +44,11 @@ pub enum Command {
         #[command(flatten)]
         input: Input,
     },
-    /// Write an input's starting bodies, or a run's last ones, as a table
+    /// Write an input's starting bodies, or a run's last ones, as a table or a GADGET snapshot
     Convert {
         #[command(flatten)]
         input: Input,
-        /// The file to write, ending in .csv
+        /// The file to write, ending in .csv or .hdf5
         output: PathBuf,
     },
     /// Draw a picture of a run
@@ -71,7 +71,7 @@ fn plot_kinds() -> impl TypedValueParser<Value = PlotKind> {
 
 #[derive(Args)]
 pub struct Input {
-    /// A scenario (.toml), a table of bodies, the folder of a run, a saved simulation or the name of an example
+    /// A scenario (.toml), a table or a snapshot of bodies, the folder of a run, a saved simulation or the name of an example
     #[arg(value_name = "INPUT")]
     pub path: PathBuf,
     #[command(flatten)]

@@ -126,10 +126,11 @@ fn intentions(plan: &Plan, stored: bool) -> String {
         Some(until) => {
             let [from, to] = [plan.start(), until].map(|time| report::time(time, until - plan.start()));
             text += &line("time", format_args!("from {from} to {to}{unit}"));
-            text += &match plan.cadence() {
-                Cadence::Frames(count) => line("output", counted(count + 1, "state", "states")),
-                Cadence::Every(interval) => line("output", format_args!("a state every {}{unit}", brief(interval))),
+            let states = match plan.cadence() {
+                Cadence::Frames(count) => counted(count + 1, "state", "states"),
+                Cadence::Every(interval) => format!("a state every {}{unit}", brief(interval)),
             };
+            text += &line("output", format_args!("{states}, as {}", plan.storage().name()));
         }
         None if stored => {}
         None => text += &line("time", "no end time yet: give one with --until"),

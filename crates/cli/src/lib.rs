@@ -64,10 +64,13 @@ fn execute(command: Command) -> Result<u8, Error> {
         Command::Examples { name: None } => print(&report::examples())?,
         Command::Info { input } => info::show(&input)?,
         Command::Convert { input, output } => {
-            let setup = Setup::new(&input.scenario()?)?;
+            let scenario = input.scenario()?;
+            let setup = Setup::new(&scenario)?;
             report::warn(setup.notes());
-            report::warn(setup.table_note().as_slice());
-            pavane::save_bodies(&setup, &output)?;
+            if output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
+                report::warn(setup.table_note().as_slice());
+            }
+            pavane::save_bodies_at(&setup, setup.start(&scenario)?, &output)?;
             tell(format_args!(
                 "wrote {} to {}",
                 report::counted(setup.bodies().len() as u64, "body", "bodies"),

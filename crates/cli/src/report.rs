@@ -140,7 +140,7 @@ pub fn closing(recording: &Recording, ending: &Result<(), Error>) {
             tell(format_args!("error: {error}\n  when it can be written, go on with: {resume}"))
         }
         Err(error) => {
-            tell(format_args!("error: {error}\n  the last good state is in {}", folder.join("final.csv").display()))
+            tell(format_args!("error: {error}\n  the last good state is in {}", recording.last_state().display()))
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Pavane's file formats, one module each, to and from the types of `pavane-core`.
 
 mod error;
+pub mod snapshot;
 pub mod table;
 mod text_file;
 pub mod write;

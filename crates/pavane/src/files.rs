@@ -22,21 +22,34 @@ pub(crate) enum Durability {
     OnDisk,
 }
 
+/// Where the file at `path` is written until it is whole.
+pub(crate) fn partial(path: &Path) -> PathBuf {
+    let mut partial = path.as_os_str().to_owned();
+    partial.push(PARTIAL);
+    partial.into()
+}
+
 /// Replaces the file at `path` with what `fill` writes, or else leaves it as it was.
 pub(crate) fn replace(
     path: &Path,
     durability: Durability,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let mut partial = path.as_os_str().to_owned();
-    partial.push(PARTIAL);
+    replace_by_name(path, durability, |partial| fill(&mut File::create(partial)?))
+}
+
+/// The same, where `fill` makes the file under the name that it is given.
+pub(crate) fn replace_by_name(
+    path: &Path,
+    durability: Durability,
+    fill: impl FnOnce(&Path) -> io::Result<()>,
+) -> Result<(), Error> {
+    let partial = partial(path);
     let write = || {
-        let mut file = File::create(&partial)?;
-        fill(&mut file)?;
+        fill(&partial)?;
         if durability == Durability::OnDisk {
-            file.sync_data()?;
+            OpenOptions::new().write(true).open(&partial)?.sync_data()?;
         }
-        drop(file);
         fs::rename(&partial, path)
     };
     write().inspect_err(|_| drop(fs::remove_file(&partial))).map_err(Error::writing(path))

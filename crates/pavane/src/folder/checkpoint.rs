@@ -26,6 +26,9 @@ pub(super) struct Checkpoint<'a> {
     pub progress: Progress,
     /// How far each streamed file had got.
     pub marks: [Mark; 3],
+    /// How many snapshots had been written, in a run that has those for its trajectory.
+    #[serde(default)]
+    pub snapshots: Option<u64>,
     pub sketch: Cow<'a, Sketch>,
 }
 

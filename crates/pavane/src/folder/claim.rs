@@ -1,15 +1,15 @@
 //! Taking a folder for one run alone, without harm to what is in it.
 
+use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use pavane_formats::{InputError, Place};
 
-use super::{LOCK, RESULTS, SCENARIO, group_file};
-use crate::files::PARTIAL;
+use super::{LOCK, RESULTS, SCENARIO, SNAPSHOTS, TRAJECTORY, final_file, group_file, snapshots};
 use crate::plan::HEADING;
-use crate::{Error, Plan};
+use crate::{Error, Plan, Storage, files};
 
 /// The right to write in a folder. The system withdraws it when the process ends, however it ends.
 pub(super) struct Claim {
@@ -80,6 +80,8 @@ impl Claim {
         for file in in_the_way(path, overwrite, plan)? {
             fs::remove_file(&file).map_err(Error::writing(&file))?;
         }
+        // This fails, as it should, if the user has put anything there.
+        let _ = fs::remove_dir(path.join(SNAPSHOTS));
         Ok(claim)
     }
 }
@@ -99,26 +101,40 @@ fn in_the_way(folder: &Path, overwrite: bool, plan: &Plan) -> Result<Vec<PathBuf
         return Err(refuse("the output folder is not empty", folder).remedy(remedy));
     }
 
-    let is_earlier_copy =
-        |name: &str| earlier.as_ref().is_some_and(|text| text.contains(&format!("file = \"{name}\"")));
-    let copies = (0..).map(group_file).enumerate();
-    let copies = copies.take_while(|(number, name)| *number < plan.setup().groups().len() || is_earlier_copy(name));
-    let mut files = Vec::new();
-    for name in [SCENARIO.to_owned()].into_iter().chain(copies.map(|(_, name)| name)).chain(RESULTS.map(str::to_owned))
-    {
-        let file = folder.join(&name);
-        let is_ours = match name.as_str() {
-            SCENARIO => earlier.is_some(),
-            name if RESULTS.contains(&name) => earlier.is_some() || !super::is_among(&file, &plan.setup().inputs),
-            name => is_earlier_copy(name),
-        };
-        if file.exists() && !is_ours {
-            let error = refuse("the run would overwrite this file, which no run wrote", &file);
-            return Err(error.remedy("choose another folder with --out, or rename the file"));
+    let earlier_has =
+        |key: &str, value: &str| earlier.as_ref().is_some_and(|text| text.contains(&format!("{key} = \"{value}\"")));
+    let is_result = |name: &str| earlier.is_some() || !super::is_among(&folder.join(name), &plan.setup().inputs);
+    // Each file that a run wrote or that this one will, and whether it may be removed.
+    let mut named = vec![(folder.join(SCENARIO), earlier.is_some())];
+    named.extend(RESULTS.map(|name| (folder.join(name), is_result(name))));
+    for storage in Storage::ALL {
+        let (was_used, will_be_used) = (earlier_has("format", storage.name()), plan.storage() == storage);
+        let groups = if will_be_used { plan.setup().groups().len() } else { 0 };
+        let copies = (0..).map(|number| (number, group_file(number, storage)));
+        let copies = copies.take_while(|(number, name)| *number < groups || earlier_has("file", name));
+        named.extend(copies.map(|(_, name)| (folder.join(&name), earlier_has("file", &name))));
+        if !was_used && !will_be_used {
+            continue;
         }
-        files.extend([file, folder.join(name + PARTIAL)].into_iter().filter(|file| file.is_file()));
+        let last_state = final_file(storage);
+        match storage {
+            Storage::Csv => named.extend(
+                [&last_state, TRAJECTORY]
+                    .map(|name| (folder.join(name), was_used || earlier.is_none() && is_result(name))),
+            ),
+            Storage::Hdf5 => {
+                let files = snapshots::stored(folder).map(|(_, file)| file).chain([folder.join(last_state)]);
+                named.extend(files.map(|file| (file, was_used)));
+            }
+        }
     }
-    Ok(files)
+    if let Some((file, _)) = named.iter().find(|(file, is_ours)| !is_ours && file.exists()) {
+        let error = refuse("the run would overwrite this file, which no run wrote", file);
+        return Err(error.remedy("choose another folder with --out, or rename the file"));
+    }
+    let mut seen = HashSet::new();
+    let files = named.into_iter().flat_map(|(file, _)| [file.clone(), files::partial(&file)]);
+    Ok(files.filter(|file| file.is_file() && seen.insert(file.clone())).collect())
 }
 
 fn unusable(path: &Path, error: &std::io::Error) -> InputError {

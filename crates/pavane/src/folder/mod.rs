@@ -2,10 +2,12 @@
 
 mod checkpoint;
 mod claim;
+mod frames;
 mod plots;
 mod reading;
 mod recording;
 mod sketch;
+mod snapshots;
 mod summary;
 mod tables;
 
@@ -13,7 +15,8 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use pavane_core::integrate;
+use pavane_core::{Bodies, integrate};
+use pavane_formats::snapshot::Rows;
 use pavane_formats::{InputError, Place};
 use pavane_picture::Format;
 
@@ -22,27 +25,36 @@ use self::claim::Claim;
 pub use self::plots::PlotKind;
 pub use self::reading::LoggedEvent;
 pub use self::recording::Recording;
+use self::snapshots::Layout;
 pub use self::summary::{Status, Summary};
 use crate::files::{self, Durability};
 use crate::run::State;
 use crate::scenario::Past;
-use crate::{Error, Scenario, Setup};
+use crate::{Error, Group, Scenario, Setup, Storage};
 
 const SCENARIO: &str = "scenario.toml";
 const SUMMARY: &str = "summary.json";
-const FINAL: &str = "final.csv";
+const SNAPSHOTS: &str = "snapshots";
 const TRAJECTORY: &str = "trajectory.csv";
 const DIAGNOSTICS: &str = "diagnostics.csv";
 const EVENTS: &str = "events.csv";
 const CHECKPOINT: &str = "checkpoint.bin";
 const LOCK: &str = ".pavane-lock";
 
-/// What a run writes, beside the copy of its input.
-const RESULTS: [&str; 8] = [CHECKPOINT, SUMMARY, FINAL, TRAJECTORY, DIAGNOSTICS, EVENTS, "orbits.svg", "orbits.png"];
+/// What any run writes, beside its scenario and its bodies.
+const RESULTS: [&str; 6] = [CHECKPOINT, SUMMARY, DIAGNOSTICS, EVENTS, "orbits.svg", "orbits.png"];
+
+const SNAPSHOT_ENDINGS: [&str; 2] = ["hdf5", "h5"];
+
+/// The name of the last good state.
+fn final_file(storage: Storage) -> String {
+    format!("final.{}", storage.name())
+}
 
 /// The name of the copy of a group's bodies.
-fn group_file(number: usize) -> String {
-    if number == 0 { "bodies.csv".to_owned() } else { format!("bodies-{}.csv", number + 1) }
+fn group_file(number: usize, storage: Storage) -> String {
+    let ending = storage.name();
+    if number == 0 { format!("bodies.{ending}") } else { format!("bodies-{}.{ending}", number + 1) }
 }
 
 /// A stored run.
@@ -83,6 +95,11 @@ impl RunFolder {
         Scenario::read(&self.path.join(SCENARIO))
     }
 
+    /// The kind of file that holds its bodies.
+    pub fn storage(&self) -> Result<Storage, InputError> {
+        Ok(Storage::asked(&self.scenario()?.settings)?.unwrap_or(Storage::Csv))
+    }
+
     /// How it stood at its last checkpoint.
     pub fn summary(&self) -> Result<Summary, InputError> {
         let path = self.path.join(SUMMARY);
@@ -105,7 +122,8 @@ impl RunFolder {
         let folder = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let summary = self.summary()?;
-        let mut scenario = self.scenario()?.restarted(name, &self.path.join(FINAL), summary.time)?;
+        let last_state = self.path.join(final_file(self.storage()?));
+        let mut scenario = self.scenario()?.restarted(name, &last_state, summary.time)?;
         if summary.status == Status::Failed {
             scenario.notes.push(format!("this is the state in which the run failed; its start is in {SCENARIO}"));
         }
@@ -139,23 +157,51 @@ impl RunFolder {
     }
 }
 
-/// Writes the starting bodies of `setup` to `file`, whose name ends in `.csv`.
+/// Writes the starting bodies of `setup` to `file`: a table if its name ends in `.csv`, and a GADGET snapshot at time 0
+/// if in `.hdf5` or `.h5`.
 pub fn save_bodies(setup: &Setup, file: &Path) -> Result<(), Error> {
-    ending(file, &["csv"])?;
+    save_bodies_at(setup, 0.0, file)
+}
+
+/// The same, with the `time` for a snapshot.
+pub fn save_bodies_at(setup: &Setup, time: f64, file: &Path) -> Result<(), Error> {
+    if ending(file, &["csv", "hdf5", "h5"])? != "csv" {
+        return save_snapshot(setup, setup.groups(), time, setup.bodies(), file);
+    }
     check_free(file, &setup.inputs)?;
     tables::write_bodies(file, Durability::Cached, setup.bodies(), 0..setup.bodies().len(), setup.units())
 }
 
+/// Writes `bodies`, which are in the units of `setup`, to a `file` that the user named.
+pub(crate) fn save_snapshot(
+    setup: &Setup,
+    groups: &[Group],
+    time: f64,
+    bodies: &Bodies,
+    file: &Path,
+) -> Result<(), Error> {
+    ending(file, &SNAPSHOT_ENDINGS)?;
+    check_free(file, &setup.inputs)?;
+    Layout::new(setup, groups).write(file, Durability::Cached, time, bodies, Rows::Range(0..bodies.len()))
+}
+
+/// Whether `file` has the name and the place of one that a run wrote.
+fn belongs_to_a_run(file: &Path) -> bool {
+    let Ok(file) = fs::canonicalize(file) else { return false };
+    let (folder, name) = (file.parent().unwrap_or(&file), file.file_name().unwrap_or_default().to_string_lossy());
+    if folder.ends_with(SNAPSHOTS) && snapshots::frame_of(&name).is_some() {
+        return folder.parent().is_some_and(RunFolder::is_run);
+    }
+    let Ok(storage) = RunFolder::open(folder).map(|run| run.storage().unwrap_or(Storage::Csv)) else { return false };
+    let mut copies = (0..).map(|number| group_file(number, storage)).take_while(|copy| folder.join(copy).exists());
+    RESULTS.contains(&&*name)
+        || [SCENARIO, TRAJECTORY, &final_file(storage)].contains(&&*name)
+        || copies.any(|copy| copy == name)
+}
+
 /// Refuses to write a `file` that is one of the `inputs`, or that belongs to a run.
 pub(crate) fn check_free(file: &Path, inputs: &[PathBuf]) -> Result<(), InputError> {
-    let folder = file.parent().unwrap_or(file);
-    let stored: Vec<_> = RESULTS
-        .map(str::to_owned)
-        .into_iter()
-        .chain([group_file(0), SCENARIO.to_owned()])
-        .map(|name| folder.join(name))
-        .collect();
-    if is_among(file, inputs) || RunFolder::is_run(folder) && is_among(file, &stored) {
+    if is_among(file, inputs) || belongs_to_a_run(file) {
         return Err(InputError::new("this would overwrite the input, or a file of a run")
             .at(Place::file(file))
             .remedy("choose another name"));

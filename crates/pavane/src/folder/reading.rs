@@ -6,9 +6,10 @@ use pavane_core::BodyId;
 use pavane_formats::InputError;
 use pavane_formats::table::{self, Row};
 
+use super::frames::{Item, find};
 use super::tables::{DIAGNOSTIC_COLUMNS, EVENT_COLUMNS};
-use super::{DIAGNOSTICS, EVENTS, RunFolder, Summary, TRAJECTORY};
-use crate::{Plan, Trajectory, Value};
+use super::{DIAGNOSTICS, EVENTS, RunFolder, Summary};
+use crate::{Plan, Scenario, Trajectory, Value};
 
 /// A line of `events.csv`.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +30,7 @@ pub struct LoggedEvent {
 }
 
 /// Whether `time` lies beyond `limit`, in the direction of a run.
-fn is_past(summary: &Summary, time: f64, limit: f64) -> bool {
+pub(super) fn is_past(summary: &Summary, time: f64, limit: f64) -> bool {
     (time - limit) * (summary.until - summary.start).signum() > 0.0
 }
 
@@ -57,7 +58,7 @@ impl RunFolder {
         Ok(names.iter().copied().zip(self.diagnostic_columns(&names)?).collect())
     }
 
-    fn diagnostic_columns(&self, names: &[&str]) -> Result<Vec<Vec<f64>>, InputError> {
+    pub(super) fn diagnostic_columns(&self, names: &[&str]) -> Result<Vec<Vec<f64>>, InputError> {
         let mut columns = vec![Vec::new(); names.len()];
         self.read_saved(DIAGNOSTICS, names, |row| {
             columns
@@ -99,37 +100,31 @@ impl RunFolder {
     /// # Ok::<(), pavane::Error>(())
     /// ```
     pub fn trajectory(&self, only: Option<Value>, wanted: impl Fn(usize) -> bool) -> Result<Trajectory, InputError> {
-        let columns = self.diagnostic_columns(&["time", "energy_error"])?;
-        let frames = columns[0].iter().copied().zip(columns[1].iter().copied()).enumerate();
-        let frames: Vec<(f64, f64)> = frames.filter(|&(number, _)| wanted(number)).map(|(_, frame)| frame).collect();
-        let (mut trajectory, summary) = (self.blank_trajectory(only, frames.len())?, self.summary()?);
-
-        let (mut frames, mut is_open) = (frames.into_iter().peekable(), None);
-        table::read_rows(&self.path.join(TRAJECTORY), &["time", "id", "x", "y", "z", "vx", "vy", "vz"], |row| {
-            let time = row.number(0)?;
-            if is_open != Some(time) {
-                // A file that was emptied lacks its early frames.
-                while frames.next_if(|frame| is_past(&summary, time, frame.0)).is_some() {}
-                let Some((_, energy_error)) = frames.next_if(|frame| frame.0 == time) else {
-                    return Ok(frames.peek().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())));
-                };
-                trajectory.push_blank(time, energy_error);
-                is_open = Some(time);
+        let mut moments = self.moments()?;
+        moments.retain(|moment| wanted(moment.number));
+        let mut trajectory = self.blank_trajectory(only, moments.len())?;
+        let mut next = 0;
+        self.read_frames(moments, |item| match item {
+            Item::Frame(moment) => trajectory.push_blank(moment.time, moment.energy_error),
+            Item::Body(id, position, velocity) => {
+                if let Some(index) = find(trajectory.bodies(), id, &mut next) {
+                    trajectory.fill(index, position, velocity);
+                }
             }
-            if let Some(index) = trajectory.bodies().index_of(BodyId(row.number(1)? as u64)) {
-                let vector = |x| Ok::<_, InputError>([row.number(x)?, row.number(x + 1)?, row.number(x + 2)?]);
-                trajectory.fill(index, vector(2)?, vector(5)?);
-            }
-            Ok(ControlFlow::Continue(()))
         })?;
         Ok(trajectory)
     }
 
-    /// A trajectory of the run's starting bodies, or of `only` some, with room for so many `frames`.
-    fn blank_trajectory(&self, only: Option<Value>, frames: usize) -> Result<Trajectory, InputError> {
+    /// Its plan, as a reader needs it.
+    pub(super) fn plan(&self) -> Result<(Scenario, Plan), InputError> {
         // The processor that it ran on is no concern of a reader.
         let scenario = self.scenario()?.without("simd")?;
-        let mut plan = Plan::new(&scenario)?;
+        Plan::new(&scenario).map(|plan| (scenario, plan))
+    }
+
+    /// A trajectory of the run's starting bodies, or of `only` some, with room for so many `frames`.
+    fn blank_trajectory(&self, only: Option<Value>, frames: usize) -> Result<Trajectory, InputError> {
+        let (scenario, mut plan) = self.plan()?;
         if let Some(only) = only {
             let (stored, narrowed) = (plan.output.kept.take(), scenario.with("only", only)?);
             let mut output = plan.output.clone();

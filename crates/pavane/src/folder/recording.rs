@@ -2,21 +2,25 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use pavane_core::Bodies;
 use pavane_core::text::brief;
+use pavane_formats::snapshot::Rows;
 use pavane_formats::{InputError, Place};
 
 use super::checkpoint::{self, Checkpoint, Progress};
 use super::claim::Claim;
 use super::sketch::Sketch;
+use super::snapshots::Layout;
 use super::tables::{self, Recorder, STREAMS};
-use super::{CHECKPOINT, FINAL, RunFolder, SCENARIO, SUMMARY, Status, Summary, group_file, plots};
+use super::{CHECKPOINT, RunFolder, SCENARIO, SUMMARY, Status, Summary, final_file, group_file, plots};
 use crate::files::{self, Durability, Mark};
 use crate::plan::picture_name;
 use crate::scenario::keys;
-use crate::{Cadence, Error, Plan, Run, Scenario, Schedule};
+use crate::{Cadence, Error, Plan, Run, Scenario, Schedule, Storage};
 
 /// Work shorter than this is quicker to repeat than to guard: it gets no checkpoint on the way unless asked, and does
 /// not wait for the disk.
@@ -58,8 +62,8 @@ impl Recording {
         };
         let setup = plan.setup();
         for (number, group) in setup.groups().iter().enumerate() {
-            let path = claim.path.join(group_file(number));
-            tables::write_bodies(&path, Durability::Cached, setup.bodies(), group.members.clone(), setup.units())?;
+            let path = claim.path.join(group_file(number, plan.storage()));
+            write_bodies(&path, Durability::Cached, &plan, plan.start(), setup.bodies(), group.members.clone())?;
         }
         write_scenario(&claim.path, &plan)?;
         Self::from_the_start(claim, plan, until)
@@ -73,11 +77,14 @@ impl Recording {
             wall_seconds: 0.0,
         };
         let sketch = Sketch::new(plan.start(), until, plan.setup().bodies(), plan.output.kept.as_deref());
-        let recorder = Recorder::open(&claim.path, &plan, Default::default(), sketch)?;
+        let recorder = Recorder::open(&claim.path, &plan, Default::default(), None, sketch)?;
         Ok(Self::assemble(claim, Run::new(&plan), plan, recorder, progress))
     }
 
-    fn assemble(claim: Claim, run: Run, plan: Plan, recorder: Recorder, progress: Progress) -> Self {
+    fn assemble(claim: Claim, run: Run, mut plan: Plan, recorder: Recorder, progress: Progress) -> Self {
+        if plan.storage() == Storage::Hdf5 {
+            plan.forget_bodies();
+        }
         Self { claim, plan, run, recorder, progress, began: Instant::now(), status: Status::Interrupted, error: None }
     }
 
@@ -93,15 +100,18 @@ impl Recording {
         };
 
         let unchanged = (saved.run.dynamics, saved.run.method) == (*plan.dynamics(), *plan.method());
+        let unchanged = unchanged && saved.snapshots.is_some() == (plan.storage() == Storage::Hdf5);
         if !unchanged || saved.progress.fingerprint != checkpoint::fingerprint(&plan) {
-            return Err(InputError::new("the bodies or the methods have been changed since this run began")
-                .at(Place::file(&claim.path.join(SCENARIO)))
-                .remedy("undo the change, or begin a new run with the changed settings:")
-                .remedy("`pavane run` starts over if given that file, and from the last state if given the folder")
-                .into());
+            return Err(InputError::new(
+                "the bodies, the methods or the format have been changed since this run began",
+            )
+            .at(Place::file(&claim.path.join(SCENARIO)))
+            .remedy("undo the change, or begin a new run with the changed settings:")
+            .remedy("`pavane run` starts over if given that file, and from the last state if given the folder")
+            .into());
         }
         let mut marks = saved.marks;
-        for (name, mark) in STREAMS.iter().zip(&mut marks) {
+        for (name, mark) in STREAMS.iter().zip(&mut marks).skip(saved.snapshots.is_some().into()) {
             if !mark.still_holds(&claim.path.join(name)).map_err(checkpoint::start_over)? {
                 plan.note(format!("{name} was empty, so it lacks the rows up to t = {}", brief(saved.run.time)));
                 *mark = Mark::default();
@@ -116,7 +126,8 @@ impl Recording {
         let run = Run::restore(&plan, saved.run.into_owned(), saved.integrator).map_err(foreign)?;
 
         write_scenario(&claim.path, &plan)?;
-        let recorder = Recorder::open(&claim.path, &plan, marks, saved.sketch.into_owned().ending_at(until))?;
+        let recorder =
+            Recorder::open(&claim.path, &plan, marks, saved.snapshots, saved.sketch.into_owned().ending_at(until))?;
         let mut recording = Self::assemble(claim, run, plan, recorder, progress);
         // From here on, a kill must not leave a summary that says "finished".
         recording.write_state(false)?;
@@ -170,7 +181,7 @@ impl Recording {
         &self.claim.path
     }
 
-    /// The plan.
+    /// The plan. In a run that is stored as HDF5 it no longer holds the starting bodies, to save their memory.
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
@@ -178,6 +189,11 @@ impl Recording {
     /// The run.
     pub fn run(&self) -> &Run {
         &self.run
+    }
+
+    /// Where the last good state goes.
+    pub fn last_state(&self) -> PathBuf {
+        self.claim.path.join(final_file(self.plan.storage()))
     }
 
     /// Where the picture of the orbits goes, if there is to be one.
@@ -219,11 +235,14 @@ impl Recording {
         let durability =
             if self.wall_seconds() < BRIEF.as_secs_f64() { Durability::Cached } else { Durability::OnDisk };
         if durability == Durability::OnDisk {
-            let inputs = (0..self.plan.setup().groups().len()).map(group_file).chain([SCENARIO.to_owned()]);
+            let copies = (0..self.plan.setup().groups().len()).map(|number| group_file(number, self.plan.storage()));
+            let inputs = copies.chain([SCENARIO.to_owned()]);
             inputs.map(|name| self.claim.path.join(name)).try_for_each(|path| files::commit(&path))?;
         }
+        let (marks, snapshots) = self.recorder.flush(durability)?;
         let checkpoint = Checkpoint {
-            marks: self.recorder.flush(durability)?,
+            marks,
+            snapshots,
             run: Cow::Borrowed(&self.run.state),
             integrator: self.run.checkpoint(),
             progress: Progress { wall_seconds: self.wall_seconds(), ..self.progress },
@@ -239,8 +258,8 @@ impl Recording {
 
     /// Writes the last good state and the summary.
     fn report(&self, durability: Durability) -> Result<(), Error> {
-        let (bodies, units) = (self.run.bodies(), self.plan.setup().units());
-        tables::write_bodies(&self.claim.path.join(FINAL), durability, bodies, 0..bodies.len(), units)?;
+        let bodies = self.run.bodies();
+        write_bodies(&self.last_state(), durability, &self.plan, self.run.time(), bodies, 0..bodies.len())?;
         files::replace(&self.claim.path.join(SUMMARY), durability, |file| {
             file.write_all((serde_json::to_string_pretty(&self.summary())? + "\n").as_bytes())
         })
@@ -254,9 +273,25 @@ fn end_time(plan: &Plan) -> Result<f64, InputError> {
     })
 }
 
+/// Writes the `bodies` at `indices` in the kind of file that `plan` has.
+fn write_bodies(
+    path: &Path,
+    durability: Durability,
+    plan: &Plan,
+    time: f64,
+    bodies: &Bodies,
+    indices: Range<usize>,
+) -> Result<(), Error> {
+    let setup = plan.setup();
+    match plan.storage() {
+        Storage::Csv => tables::write_bodies(path, durability, bodies, indices, setup.units()),
+        Storage::Hdf5 => Layout::new(setup, setup.groups()).write(path, durability, time, bodies, Rows::Range(indices)),
+    }
+}
+
 fn write_scenario(folder: &Path, plan: &Plan) -> Result<(), Error> {
     files::replace(&folder.join(SCENARIO), Durability::Cached, |file| {
-        file.write_all(plan.to_toml(group_file).as_bytes())
+        file.write_all(plan.to_toml(|number| group_file(number, plan.storage())).as_bytes())
     })
 }
 

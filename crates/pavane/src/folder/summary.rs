@@ -42,7 +42,7 @@ pub struct Summary {
     pub start: f64,
     /// The end time that was asked for.
     pub until: f64,
-    /// The time of `final.csv`.
+    /// The time of the last good state.
     pub time: f64,
     /// The units of length, time and mass.
     pub units: Option<[String; 3]>,

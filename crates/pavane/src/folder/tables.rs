@@ -1,4 +1,4 @@
-//! The CSV files of a run, and the observer that fills them.
+//! The CSV files of a run, and the observer that fills them or its snapshots.
 
 use std::io::Write;
 use std::ops::Range;
@@ -10,9 +10,10 @@ use pavane_core::units::{Dimension, Units};
 use pavane_formats::write::{self, Cell};
 
 use super::sketch::Sketch;
+use super::snapshots::Series;
 use super::{DIAGNOSTICS, EVENTS, TRAJECTORY};
 use crate::files::{self, Durability, Mark, Stream};
-use crate::{Error, Frame, Observer, Plan};
+use crate::{Error, Frame, Observer, Plan, Storage};
 
 /// The files that grow as a run goes.
 pub(super) const STREAMS: [&str; 3] = [TRAJECTORY, DIAGNOSTICS, EVENTS];
@@ -71,32 +72,65 @@ pub(super) fn write_bodies(
     })
 }
 
+/// Where the frames go.
+enum Frames {
+    Table { stream: Stream, pinned_column: bool },
+    Snapshots(Series),
+}
+
+impl Frames {
+    fn open(folder: &Path, plan: &Plan, mark: Mark, snapshots: Option<u64>) -> Result<Self, Error> {
+        if plan.storage() == Storage::Hdf5 {
+            return Series::open(folder, plan.setup(), snapshots.unwrap_or(0)).map(Self::Snapshots);
+        }
+        let mut stream = Stream::open(folder.join(TRAJECTORY), mark)?;
+        let pinned_column = plan.setup().bodies().pinned().contains(&true);
+        if stream.is_empty() {
+            write::bodies_heading(&mut stream.buffer, true, pinned_column, plan.setup().units());
+        }
+        Ok(Self::Table { stream, pinned_column })
+    }
+
+    fn add(&mut self, time: f64, bodies: &Bodies, kept: Option<&[usize]>) -> Result<(), Error> {
+        let (stream, pinned_column) = match self {
+            Self::Snapshots(series) => return series.add(time, bodies, kept),
+            Self::Table { stream, pinned_column } => (stream, *pinned_column),
+        };
+        let count = kept.map_or(bodies.len(), <[usize]>::len);
+        (0..count).step_by(ROWS_AT_ONCE).try_for_each(|first| {
+            let indices = (first..count.min(first + ROWS_AT_ONCE)).map(|row| kept.map_or(row, |kept| kept[row]));
+            write::body_rows(&mut stream.buffer, Some(time), pinned_column, bodies, indices);
+            stream.spill()
+        })
+    }
+}
+
 /// Stores what a run shows.
 pub(super) struct Recorder {
-    trajectory: Stream,
+    frames: Frames,
     diagnostics: Stream,
     events: Stream,
-    kept: Vec<usize>,
-    pinned_column: bool,
+    kept: Option<Vec<usize>>,
     pub sketch: Sketch,
 }
 
 impl Recorder {
-    /// Opens the [`STREAMS`] in `folder` at these `marks`.
-    pub fn open(folder: &Path, plan: &Plan, marks: [Mark; 3], sketch: Sketch) -> Result<Self, Error> {
-        let [trajectory, diagnostics, events] = [0, 1, 2].map(|n| Stream::open(folder.join(STREAMS[n]), marks[n]));
-        let (bodies, units) = (plan.setup().bodies(), plan.setup().units());
+    /// Opens the [`STREAMS`] in `folder` at these `marks`, or for the first of them goes on after so many `snapshots`.
+    pub fn open(
+        folder: &Path,
+        plan: &Plan,
+        marks: [Mark; 3],
+        snapshots: Option<u64>,
+        sketch: Sketch,
+    ) -> Result<Self, Error> {
+        let units = plan.setup().units();
         let mut recorder = Self {
-            trajectory: trajectory?,
-            diagnostics: diagnostics?,
-            events: events?,
-            kept: plan.output.kept.clone().unwrap_or_else(|| (0..bodies.len()).collect()),
-            pinned_column: bodies.pinned().contains(&true),
+            frames: Frames::open(folder, plan, marks[0], snapshots)?,
+            diagnostics: Stream::open(folder.join(DIAGNOSTICS), marks[1])?,
+            events: Stream::open(folder.join(EVENTS), marks[2])?,
+            kept: plan.output.kept.clone(),
             sketch,
         };
-        if recorder.trajectory.is_empty() {
-            write::bodies_heading(&mut recorder.trajectory.buffer, true, recorder.pinned_column, units);
-        }
         if recorder.diagnostics.is_empty() {
             write::heading(&mut recorder.diagnostics.buffer, DIAGNOSTIC_COLUMNS, units);
         }
@@ -106,25 +140,20 @@ impl Recorder {
         Ok(recorder)
     }
 
-    /// Writes out the [`STREAMS`], and marks their ends.
-    pub fn flush(&mut self, durability: Durability) -> Result<[Mark; 3], Error> {
-        Ok([self.trajectory.flush(durability)?, self.diagnostics.flush(durability)?, self.events.flush(durability)?])
+    /// Writes everything out, and returns the marks of the [`STREAMS`] and the number of any snapshots.
+    pub fn flush(&mut self, durability: Durability) -> Result<([Mark; 3], Option<u64>), Error> {
+        let (trajectory, snapshots) = match &mut self.frames {
+            Frames::Table { stream, .. } => (stream.flush(durability)?, None),
+            Frames::Snapshots(series) => (Mark::default(), Some(series.flush(durability)?)),
+        };
+        Ok(([trajectory, self.diagnostics.flush(durability)?, self.events.flush(durability)?], snapshots))
     }
 }
 
 impl Observer for Recorder {
     fn frame(&mut self, frame: &Frame) -> Result<(), Error> {
         let Frame { time, bodies, conserved, drift, work } = frame;
-        for indices in self.kept.chunks(ROWS_AT_ONCE) {
-            write::body_rows(
-                &mut self.trajectory.buffer,
-                Some(*time),
-                self.pinned_column,
-                bodies,
-                indices.iter().copied(),
-            );
-            self.trajectory.spill()?;
-        }
+        self.frames.add(*time, bodies, self.kept.as_deref())?;
         let ([px, py, pz], [lx, ly, lz]) = (conserved.momentum, conserved.angular_momentum);
         let totals = [*time, conserved.energy(), conserved.kinetic, conserved.potential, px, py, pz, lx, ly, lz];
         let numbers = totals.into_iter().chain([drift.energy, drift.momentum, drift.angular_momentum]);

@@ -22,7 +22,7 @@ pub use self::bodies::Columns;
 pub(crate) use self::bodies::{centre, check_numbers, describe};
 pub(crate) use self::measures::Measures;
 pub use self::orbits::Orbit;
-pub use self::output::Cadence;
+pub use self::output::{Cadence, Storage};
 pub(crate) use self::output::{Output, picture_name};
 pub(crate) use self::physics::check_apart;
 pub(crate) use self::resolved::{HEADING, forget_defaults};
@@ -175,6 +175,16 @@ impl Plan {
     /// When states are stored.
     pub fn cadence(&self) -> Cadence {
         self.output.cadence
+    }
+
+    /// In what kind of file they are stored.
+    pub fn storage(&self) -> Storage {
+        self.output.storage
+    }
+
+    /// Frees the starting bodies, of which a run has its own copy.
+    pub(crate) fn forget_bodies(&mut self) {
+        self.setup.forget_bodies();
     }
 
     /// The energy error above which a run warns.

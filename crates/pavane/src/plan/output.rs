@@ -19,6 +19,49 @@ use crate::scenario::{Entry, Section, keys};
 /// A trajectory with more rows than this, about a terabyte, is taken for a mistake.
 pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
 
+/// So are more snapshots than this, since each is a file.
+const MOST_SNAPSHOTS: f64 = 1e6;
+
+/// By default a run is stored as HDF5 if it has more bodies than this.
+const MOST_IN_A_TABLE: usize = 100_000;
+
+/// So is a trajectory of more rows than this, about 400 MB of text, if each frame has enough to be worth a file.
+const MOST_TABLE_ROWS: f64 = 2e6;
+const FEWEST_IN_A_SNAPSHOT: usize = 10_000;
+
+/// The kind of file that holds the bodies of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Storage {
+    /// `final.csv` and `trajectory.csv`.
+    Csv,
+    /// `final.hdf5` and `snapshots/`, in GADGET's layout.
+    Hdf5,
+}
+
+impl Storage {
+    pub(crate) const ALL: [Self; 2] = [Self::Csv, Self::Hdf5];
+
+    /// What users call it, which is also the ending of its files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Csv => "csv",
+            Self::Hdf5 => "hdf5",
+        }
+    }
+
+    /// The one that `settings` ask for.
+    pub(crate) fn asked(settings: &Section) -> Result<Option<Self>, InputError> {
+        settings.read(keys::FORMAT, |entry| entry.choice(&Self::ALL, Self::name))
+    }
+
+    /// The one for a run of so many `bodies`, which stores so many `frames` of those that are `kept`.
+    fn suiting(bodies: usize, kept: usize, frames: f64) -> Self {
+        let is_long = kept >= FEWEST_IN_A_SNAPSHOT && frames * kept as f64 > MOST_TABLE_ROWS;
+        if (bodies > MOST_IN_A_TABLE || is_long) && frames <= MOST_SNAPSHOTS { Self::Hdf5 } else { Self::Csv }
+    }
+}
+
 /// The choices of `output.picture`.
 pub(super) const PICTURES: &[Option<Format>] = &[Some(Format::Svg), Some(Format::Png), None];
 
@@ -58,6 +101,7 @@ pub(crate) struct Output {
     pub only: Vec<String>,
     /// The indices of the bodies whose trajectory is kept, unless that is all of them.
     pub kept: Option<Vec<usize>>,
+    pub storage: Storage,
     pub picture: Option<Format>,
     pub checkpoint_every: Duration,
 }
@@ -71,7 +115,7 @@ impl Output {
         method: &Method,
         span: f64,
     ) -> Result<Self, InputError> {
-        settings.read(keys::FORMAT, |entry| entry.choice(&["csv"], |name| name))?;
+        let storage = Storage::asked(settings)?.unwrap_or(Storage::Csv);
         let given = settings.one_of(&[keys::FRAMES, keys::EVERY])?;
         let cadence = match given {
             Some(entry) if entry.key == keys::FRAMES => Cadence::Frames(entry.count(1..=MOST_ROWS)?),
@@ -86,6 +130,7 @@ impl Output {
             automatic: given.is_none(),
             only: Vec::new(),
             kept: None,
+            storage,
             picture: picture.unwrap_or(Some(Format::Svg)),
             checkpoint_every: Duration::from_secs_f64(seconds.unwrap_or(60.0).min(1e9)),
         })
@@ -93,10 +138,10 @@ impl Output {
 
     /// What `output.format` is as resolved.
     pub fn format_name(&self) -> &'static str {
-        "csv"
+        self.storage.name()
     }
 
-    /// Picks the bodies whose trajectory is kept, in a run that lasts `span`.
+    /// Picks the bodies whose trajectory is kept and the kind of file for it, in a run that lasts `span`.
     pub fn select(
         &mut self,
         settings: &Section,
@@ -107,6 +152,8 @@ impl Output {
         if let Some((only, kept)) = settings.read(keys::ONLY, |entry| selection(entry, bodies, groups))? {
             (self.only, self.kept) = (only, Some(kept));
         }
+        let (kept, frames) = (self.kept.as_ref().map_or(bodies.len(), Vec::len), self.cadence.intervals(span) + 1.0);
+        self.storage = Storage::asked(settings)?.unwrap_or(Storage::suiting(bodies.len(), kept, frames));
         let place = settings.one_of(&[keys::FRAMES, keys::EVERY])?.map_or(&settings.origin, |entry| &entry.origin);
         self.check_size(self.cadence.intervals(span), bodies.len()).map_err(|error| error.at(place.place()))
     }
@@ -114,6 +161,10 @@ impl Output {
     /// Refuses a trajectory of `intervals`, among so many `bodies`, that no disk would hold.
     pub fn check_size(&self, intervals: f64, bodies: usize) -> Result<(), InputError> {
         let rows = intervals * self.kept.as_ref().map_or(bodies, Vec::len) as f64;
+        if self.storage == Storage::Hdf5 && intervals > MOST_SNAPSHOTS {
+            let cause = format_args!("there would be {intervals:.1e} snapshots, and the limit is {MOST_SNAPSHOTS:e}");
+            return Err(InputError::new(cause).remedy("store fewer with --frames or --every, or use --format csv"));
+        }
         if rows <= MOST_ROWS as f64 {
             return Ok(());
         }

@@ -198,6 +198,10 @@ impl Setup {
         (std::mem::take(&mut self.bodies), groups.collect(), std::mem::take(&mut self.notes))
     }
 
+    pub(super) fn forget_bodies(&mut self) {
+        self.bodies = Bodies::default();
+    }
+
     /// The same units with other `bodies`, some of which belong to `groups`.
     pub(crate) fn holding(&self, bodies: Bodies, groups: &[Group]) -> Self {
         Self { groups: with_others(groups, &bodies), bodies, ..self.clone() }

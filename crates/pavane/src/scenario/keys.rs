@@ -89,7 +89,8 @@ keys! {
     MEAN_ANOMALY = "body.orbit.mean_anomaly", "ANGLE", "In place of true_anomaly; not for a parabola";
 
     GROUP_NAME = "group.name", "TEXT", "What to call the group. Default: the name of its file";
-    FILE = "group.file" or "add", "FILE", "A table of more bodies";
+    FILE = "group.file" or "add", "FILE", "A table or a snapshot of more bodies";
+    PART = "group.part", "NAME", "The one group or particle type to take from a snapshot, or its number from 0. Default: all";
     COLUMNS = "group.columns" or "columns", "NAMES", "The columns of a table with no heading, such as mass,x,y,z,vx,vy,vz";
     GROUP_MASS = "group.mass", "MASS", "The mass of each body, for a table with no mass column";
     KEEP_IDS = "group.keep_ids", "BOOL", "Take the ids from the id column of a table that Pavane wrote. Default false";
@@ -116,8 +117,8 @@ keys! {
     FRAMES = "output.frames" or "frames", "N", "Store N equal intervals, which is N + 1 states. Default: 1000, or fewer for many bodies";
     EVERY = "output.every" or "every", "TIME", "Store one state in each such interval, in place of frames";
     ONLY = "output.only" or "only", "NAMES", "Keep the trajectory of these bodies or groups alone";
-    FORMAT = "output.format" or "format", "NAME", "csv (default)";
-    PICTURE = "output.picture" or "picture", "NAME", "The picture of the orbits: svg (default), png or none";
+    FORMAT = "output.format" or "format", "NAME", "csv or hdf5. Default: hdf5 for large runs";
+    PICTURE = "output.picture" or "picture", "NAME", "The picture of the run: svg (default), png or none";
     CHECKPOINT_EVERY = "output.checkpoint_every" or "checkpoint-every", "SECONDS", "The wall time between checkpoints. Default 60";
 }
 

@@ -4,6 +4,7 @@ mod entry;
 pub(crate) mod keys;
 mod parse;
 mod set;
+mod snapshot;
 mod suggest;
 mod value;
 
@@ -73,7 +74,7 @@ impl Scenario {
         }
     }
 
-    /// Reads a scenario file, a table of bodies, the last state of a run folder or of a saved simulation, or an
+    /// Reads a scenario file, a table or a snapshot, the last state of a run folder or of a saved simulation, or an
     /// example. A file hides an example of the same name, but a folder does not.
     pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
         let path = input.as_ref();
@@ -90,6 +91,8 @@ impl Scenario {
             Err(error.remedy(examples::suggest(&stem(path))))
         } else if Saved::is_in(path) {
             Saved::read(path)
+        } else if pavane_formats::snapshot::is_in(path) {
+            snapshot::scenario(path)
         } else if is_scenario(path) {
             Self::read(path)
         } else {

@@ -64,8 +64,8 @@ impl Saved<'_> {
 impl Simulation {
     /// Writes it to `file`, whole or not at all. [`load`](Self::load) and the command read it back.
     ///
-    /// A name that ends in `.csv` gets a table of the bodies alone. Any other, by custom `.pavane`, gets everything,
-    /// and goes on to the same bits.
+    /// A name that ends in `.csv` gets a table of the bodies alone, and one in `.hdf5` or `.h5` a GADGET snapshot. Any
+    /// other, by custom `.pavane`, gets everything, and goes on to the same bits.
     ///
     /// ```
     /// # let scratch = tempfile::tempdir().unwrap();
@@ -87,12 +87,11 @@ impl Simulation {
                 self.warnings.extend(self.setup.table_note());
                 crate::save_bodies(&self.setup.holding(self.bodies().clone(), &[]), file)
             }
-            Some(ending @ ("toml" | "hdf5" | "h5")) => {
-                Err(InputError::new(format_args!("cannot save a simulation as .{ending}"))
-                    .at(Place::file(file))
-                    .remedy("use .pavane to keep everything, or .csv for a table of the bodies")
-                    .into())
-            }
+            Some("hdf5" | "h5") => folder::save_snapshot(&self.setup, &self.groups, self.time(), self.bodies(), file),
+            Some(ending @ "toml") => Err(InputError::new(format_args!("cannot save a simulation as .{ending}"))
+                .at(Place::file(file))
+                .remedy("use .pavane to keep everything, or .csv or .hdf5 for the bodies")
+                .into()),
             _ => {
                 folder::check_free(file, &[])?;
                 files::replace(file, Durability::OnDisk, |file| SEAL.write(file, &self.saved()))

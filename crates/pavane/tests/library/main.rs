@@ -6,6 +6,7 @@ mod references;
 mod refusals;
 mod scenarios;
 mod simulations;
+mod snapshots;
 
 use pavane::{Bodies, InputError, Plan, Run, Scenario, Vector};
 

@@ -8,18 +8,18 @@ use tempfile::{TempDir, tempdir};
 
 use crate::*;
 
-fn record(plan: Plan) -> (TempDir, Result<(), Error>) {
+pub fn record(plan: Plan) -> (TempDir, Result<(), Error>) {
     let folder = tempdir().unwrap();
     let outcome = Recording::start(plan, Some(folder.path()), false).unwrap().complete(|_| {});
     (folder, outcome)
 }
 
-fn recorded(name: &str, settings: &[&str]) -> TempDir {
+pub fn recorded(name: &str, settings: &[&str]) -> TempDir {
     let (folder, outcome) = record(example(name, settings));
     outcome.map(|()| folder).unwrap()
 }
 
-fn resume(folder: &TempDir, settings: &[&str]) -> Result<(), Error> {
+pub fn resume(folder: &TempDir, settings: &[&str]) -> Result<(), Error> {
     let folder = RunFolder::open(folder)?;
     Recording::resume(&folder, &with(folder.scenario()?, settings)?)?.complete(|_| {})
 }
@@ -255,6 +255,14 @@ fn a_damaged_run_is_refused_and_can_be_repeated() {
     assert_same_files(&folder, &whole);
 }
 
+pub fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() { copy_folder(&from, &to) } else { fs::copy(from, to).map(drop).unwrap() }
+    }
+}
+
 /// These runs were stored by the first release of each format version, and must never be made again.
 #[test]
 fn runs_stored_by_earlier_releases_open_and_go_on() {
@@ -262,15 +270,14 @@ fn runs_stored_by_earlier_releases_open_and_go_on() {
     let stored = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored")).unwrap();
     for stored in stored.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
         let folder = tempdir().unwrap();
-        for file in fs::read_dir(stored).unwrap().map(Result::unwrap) {
-            fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
-        }
-        let (before, until) = (read(&folder, "trajectory.csv"), format!("run.until={}", 2.0 * summary(&folder).until));
+        copy_folder(&stored, folder.path());
+        let positions = || RunFolder::open(&folder).unwrap().trajectory(None, |_| true).unwrap().positions().to_vec();
+        let (before, until) = (positions(), format!("run.until={}", 2.0 * summary(&folder).until));
         for &kind in PlotKind::ALL {
             RunFolder::open(&folder).unwrap().plot(kind, &folder.path().join("plot.svg")).unwrap();
         }
         resume(&folder, &[&until]).unwrap();
-        assert!(read(&folder, "trajectory.csv").starts_with(&before));
+        assert!(!before.is_empty() && positions().starts_with(&before));
         let afresh = finish(&Plan::new(&Scenario::load(folder.path().join("scenario.toml")).unwrap()).unwrap());
         let resumed = Setup::new(&Scenario::load(&folder).unwrap()).unwrap();
         assert!(gap(resumed.bodies().positions(), afresh.positions()) < 1e-11);
