@@ -56,6 +56,46 @@ class BodyKeywords(TypedDict, total=False):
     orbit: Elements | Orbit[float]
 
 
+class Placement(TypedDict, total=False):
+    """Where a galaxy stands. Angles are in degrees."""
+
+    position: Vector | None
+    velocity: Vector | None
+    orbit: Elements | None
+    tilt: Number | None
+    tilt_node: Number | None
+
+
+class ModelKeywords(Placement, total=False):
+    """The parameters of any model with bodies, and the other keys of a group."""
+
+    mass: Number
+    scale_radius: Number
+    radius: Number
+    cutoff: Number
+    concentration: float
+    taper: float
+    depth: float
+    thickness: Number
+
+    name: str | None
+    count: int | None
+    softening: Number | None
+    planar: bool | None
+    velocities: Literal["equilibrium", "circular", "bound"] | None
+    axis: Literal["common", "random"] | None
+    speed_factor: float | None
+    toomre_q: float | None
+    masses: Literal["equal", "random", "salpeter", "kroupa"] | None
+    mass_range: Sequence[Number] | None
+
+
+class Component(ModelKeywords):
+    """A part of a galaxy."""
+
+    model: str
+
+
 class FileKeywords(TypedDict, total=False):
     """The settings that only a run's folder heeds."""
 

@@ -28,11 +28,14 @@ if TYPE_CHECKING:
     from pavane._types import (
         BodyKey,
         BodyKeys,
+        Component,
         Elements,
         FileKeywords,
         Floats,
+        ModelKeywords,
         Number,
         Path,
+        Placement,
         Progress,
         Settings,
         Units,
@@ -86,7 +89,7 @@ class Simulation(Strict):
         integrator: "gauss" (default), "leapfrog", "rk4" or "euler".
         dt: A fixed step; with a `tolerance`, the longest.
         tolerance: The relative error aimed at in each step. By default, machine precision.
-        softening: The length within which the pull is softened. By default there is none.
+        softening: The length within which the pull is softened. By default there is none, but for a model's.
         threads: The most to use; by default one for each core. They never change a bit of the result.
         **settings: Any other flag of the command, with _ for -.
     """
@@ -248,6 +251,7 @@ class Simulation(Strict):
         columns: str | Sequence[str] | None = None,
         mass: Number | None = None,
         group: str | None = None,
+        softening: Number | None = None,
     ) -> None:
         """Adds the bodies of a table or a snapshot, as the command's `--add` does.
 
@@ -256,9 +260,83 @@ class Simulation(Strict):
             columns: Its columns, if it has no heading, such as "mass,x,y,z,vx,vy,vz".
             mass: That of each body, if it has no such column.
             group: A name for them all. By default, that of the file.
+            softening: Their own softening length.
         """
-        self._core.add_file(_values.path(file), _values.plain("keys", dict(columns=columns, mass=mass, name=group)))
+        keys = dict(columns=columns, mass=mass, name=group, softening=softening)
+        self._core.add_file(_values.path(file), _values.plain("keys", keys))
         warn(self._core.take_warnings())
+
+    def add_model(self, model: str, **keys: Unpack[ModelKeywords]) -> None:
+        """Adds a group of bodies that are drawn from a model, in equilibrium on its own.
+
+        >>> sim = pavane.Simulation(G=1, seed=3)
+        >>> sim.add_model("plummer", count=2000, mass=1, scale_radius=1)
+        >>> sim.groups, round(sim.kinetic_energy() / sim.potential_energy(), 1)
+        ({'plummer': slice(0, 2000, None)}, -0.5)
+
+        Args:
+            model: "plummer", "hernquist", "nfw", "king", "isothermal_in_nfw", "uniform", "disk" or "black_hole".
+            **keys: Its parameters, and the keys of a scenario's group: `count`, `name`, `softening`, `planar`,
+                `velocities`, `axis`, `speed_factor`, `toomre_q`, `masses` and `mass_range`; and to place it `position`,
+                `velocity`, `orbit`, `tilt` and `tilt_node`. The `seed` is a setting of the simulation.
+        """
+        self._add_models([{**keys, "model": model}])
+
+    def add_galaxy(self, name: str, *components: Component, **placement: Unpack[Placement]) -> None:
+        """Adds a group for each component, in equilibrium in the potential of them all.
+
+        >>> sim = pavane.Simulation(units="kpc,Myr,Msun")
+        >>> halo = dict(model="nfw", count=2000, mass=1e12, scale_radius=20, concentration=10)
+        >>> disk = dict(model="disk", count=1000, mass=5e10, scale_radius=3, toomre_q=1.5)
+        >>> sim.add_galaxy("A", halo, disk)
+        >>> sim.add_galaxy("B", halo, disk, tilt=60, orbit=dict(around="A", q=20, e=1, true_anomaly=-150))
+        >>> list(sim.groups)
+        ['nfw', 'disk', 'nfw-2', 'disk-2']
+
+        Args:
+            name: What the `orbit` of a later galaxy can be `around`.
+            *components: For each, a dict of the arguments of `add_model`.
+            **placement: `position` and `velocity`, or `orbit`; and `tilt` and `tilt_node`.
+        """
+        if not isinstance(name, str) or not components or not all(isinstance(it, Mapping) for it in components):
+            raise InputError('a galaxy needs a name, and a dict for each component\n  as in dict(model="nfw", ...)')
+        if twice := [key for key in placement if key in components[0]]:
+            raise InputError(f"the galaxy {name} is given `{twice[0]}` twice\n  give it to the galaxy alone")
+        first, *others = ({**component, "galaxy": name} for component in components)
+        self._add_models([{**first, **placement}, *others])
+
+    def _add_models(self, models: Sequence[Mapping[str, Any]]) -> None:
+        described = [_values.plain("model", keys) for keys in models]
+        self._core.add_models([(str(keys.pop("model", "")), keys) for keys in described])
+        warn(self._core.take_warnings())
+
+    def add_background(
+        self, model: str, *, name: str | None = None, position: Vector | None = None, **parameters: Number
+    ) -> None:
+        """Adds a fixed potential. A model that is added later, at rest at its centre, is in equilibrium in it.
+
+        >>> sim = pavane.Simulation(units="kpc,Myr,Msun")
+        >>> sim.add_background("milky_way", name="Galaxy")
+        >>> sun = sim.add("Sun", mass=1, orbit=dict(around="Galaxy", a=8.2))
+        >>> round(float(sun.velocity[1]) * 977.8)  # km/s
+        231
+
+        Args:
+            model: "point", "plummer", "hernquist", "nfw", "miyamoto_nagai", "logarithmic" or "milky_way".
+            name: What an `orbit` can be `around`. By default, that of the model.
+            position: Its centre. By default the origin.
+            **parameters: Those of the model, such as `mass` and `scale_radius`.
+        """
+        self._core.add_background(str(model), _values.plain("model", dict(parameters, name=name, position=position)))
+
+    def remove_backgrounds(self) -> None:
+        """Takes out every background."""
+        self._core.remove_backgrounds()
+
+    @property
+    def backgrounds(self) -> list[str]:
+        """The name of each background."""
+        return self._core.backgrounds()
 
     def _columns(self, count: int, **given: Any) -> list[Floats | None]:
         """Masses, radii, positions and velocities, where they are `given`."""
@@ -373,7 +451,7 @@ class Simulation(Strict):
 
     @property
     def groups(self) -> dict[str, slice]:
-        """The rows of the arrays that each table, or each named `add_many`, now fills."""
+        """The rows of the arrays that each table, each model or each named `add_many`, now fills."""
         return {name: slice(start, end) for name, start, end in self._core.groups()}
 
     @property
@@ -535,7 +613,7 @@ class Simulation(Strict):
         return self._core.kinetic_energy_and_momenta()[0]
 
     def potential_energy(self) -> float:
-        """That of all the pairs, softened as the force is."""
+        """That of all the pairs, softened as the force is, and that in any backgrounds."""
         return self._core.energies()[1]
 
     def momentum(self) -> Floats:
@@ -556,7 +634,7 @@ class Simulation(Strict):
         return np.array(position), np.array(velocity)
 
     def accelerations(self) -> Floats:
-        """(N, 3): the pull of the others on each body."""
+        """(N, 3): the pull of the others, and of any backgrounds, on each body."""
         return self._core.accelerations()
 
     def potentials(self) -> Floats:

@@ -1,7 +1,7 @@
 //! `pavane info`: what an input holds and what would be run.
 
 use pavane::text::{brief, list};
-use pavane::{Cadence, Dimension, Error, Plan, RunFolder, Setup, Status, Vector, examples};
+use pavane::{Cadence, Dimension, Error, Group, Plan, RunFolder, Setup, Status, Vector, examples};
 
 use crate::arguments::Input;
 use crate::report::{self, counted, line, print};
@@ -25,7 +25,7 @@ pub fn show(input: &Input) -> Result<(), Error> {
     };
     // The bodies are worth seeing even if the plan is refused.
     let setup = Setup::new(&scenario)?;
-    print(&(contents(scenario.name(), &setup) + &states(&setup) + &orbits(&setup)))?;
+    print(&(contents(scenario.name(), &setup) + &models(&setup) + &states(&setup) + &orbits(&setup)))?;
     let plan = Plan::with_setup(&scenario, setup)?;
     print(&intentions(&plan, stored.is_some()))?;
     report::warn(plan.setup().notes());
@@ -71,7 +71,28 @@ fn contents(name: &str, setup: &Setup) -> String {
             ),
         );
     }
+    for (name, background) in setup.backgrounds() {
+        let values = background.model.parameters().filter(|(parameter, _)| !parameter.is_for_bodies);
+        let values = list(values.map(|(parameter, value)| format!("{} {}", parameter.name, brief(value))), "and");
+        let (kind, centre) = (background.model.kind().name, background.centre.map(brief).join(", "));
+        text += &line("background", format_args!("{name}: {kind} at ({centre}), with {values}"));
+    }
     text
+}
+
+/// The groups that were drawn from models.
+fn models(setup: &Setup) -> String {
+    let row = |group: &Group| {
+        let model = group.model.as_ref()?;
+        let distribution = model.distribution();
+        let half = distribution.profile().map_or(0.0, |profile| profile.radius_holding(0.5));
+        let names = [&group.name, &model.galaxy, model.model.kind().name, &group.members.len().to_string()];
+        let softening = group.softening.or(group.model_softening).unwrap_or(0.0);
+        let numbers = [distribution.mass(), half, softening].into_iter().chain(model.centre).map(brief);
+        Some(names.map(str::to_owned).into_iter().chain(numbers).collect())
+    };
+    let heading = ["group", "galaxy", "model", "count", "mass", "half-mass radius", "own softening", "x", "y", "z"];
+    table(&heading, setup.groups().iter().filter_map(row).collect())
 }
 
 fn states(setup: &Setup) -> String {
@@ -92,8 +113,10 @@ fn states(setup: &Setup) -> String {
 /// The elements of each listed body about its host.
 fn orbits(setup: &Setup) -> String {
     let bodies = setup.bodies();
+    // A star of a galaxy, or a body in a background, orbits no one body.
+    let is_drawn = |index| setup.groups().iter().any(|group| group.model.is_some() && group.members.contains(&index));
     let row = |index: usize| {
-        let orbit = setup.orbit(index)?;
+        let orbit = (!is_drawn(index) && setup.backgrounds().next().is_none()).then(|| setup.orbit(index))??;
         let elements = orbit.elements;
         let shape = [elements.semi_major_axis(), elements.periapsis_distance, elements.eccentricity].map(brief);
         let angles = [elements.inclination, elements.node, elements.periapsis, elements.true_anomaly]

@@ -1,6 +1,6 @@
 //! The bodies of a simulation: columns of state under stable ids.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, TryReserveError};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -109,6 +109,30 @@ impl Bodies {
         self.positions.extend_from_slice(positions);
         self.velocities.extend_from_slice(velocities);
         self.pinned.resize(total, false);
+    }
+
+    /// Adds `count` nameless, massless bodies at rest at the origin, to be filled in; or none, if memory is refused.
+    pub fn grow(&mut self, count: usize) -> Result<(), TryReserveError> {
+        fn reserve<T>(column: &mut Vec<T>, count: usize) -> Result<(), TryReserveError> {
+            column.try_reserve_exact(count).map(|()| pages::prefer_large_pages(column))
+        }
+        reserve(&mut self.ids, count)?;
+        [&mut self.masses, &mut self.radii].into_iter().try_for_each(|column| reserve(column, count))?;
+        [&mut self.positions, &mut self.velocities].into_iter().try_for_each(|column| reserve(column, count))?;
+        reserve(&mut self.pinned, count)?;
+        let total = self.len() + count;
+        self.ids.extend((self.next_id..self.next_id + count as u64).map(BodyId));
+        self.next_id += count as u64;
+        [&mut self.masses, &mut self.radii].into_iter().for_each(|column| column.resize(total, 0.0));
+        [&mut self.positions, &mut self.velocities].into_iter().for_each(|column| column.resize(total, [0.0; 3]));
+        self.pinned.resize(total, false);
+        Ok(())
+    }
+
+    /// Undoes [`grow`](Self::grow), and frees the ids again.
+    pub fn ungrow(&mut self, count: usize) {
+        self.remove(&(self.len() - count..self.len()).collect::<Vec<_>>());
+        self.next_id -= count as u64;
     }
 
     /// Puts `body` in the place, and under the id, of the one at `index`.

@@ -6,9 +6,11 @@
 pub mod analysis;
 pub mod bodies;
 pub mod events;
+pub mod forces;
 pub mod gravity;
 pub mod integrate;
 pub mod machine;
+pub mod models;
 pub mod orbit;
 pub mod text;
 pub mod units;

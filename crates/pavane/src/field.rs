@@ -1,5 +1,6 @@
 //! Gravity summed once, over arrays.
 
+use pavane_core::forces::BackgroundField;
 use pavane_core::gravity::{Dynamics, Gravity, Sources, Targets};
 use pavane_core::machine::{Cancelled, Interrupt, Machine};
 use pavane_core::units::Units;
@@ -50,17 +51,23 @@ impl Field {
         self.machine.workers.interrupt()
     }
 
-    /// The acceleration of each body, from all the others.
+    /// The acceleration of each body, from all the others and any backgrounds.
     pub fn accelerations(&self, positions: &[Vector], masses: &[f64]) -> Result<Vec<Vector>, Error> {
-        let found =
+        let mut found =
             self.sum(positions, masses, |gravity, sources, targets, out| gravity.accelerations(sources, targets, out))?;
+        if let Some(background) = BackgroundField::of(&self.dynamics) {
+            background.add_pulls(positions, &mut found, &self.machine.workers);
+        }
         self.check_finite(found.as_flattened(), positions, masses).map(|()| found)
     }
 
-    /// The potential energy for unit mass at each body, from all the others.
+    /// The potential energy for unit mass at each body, from all the others and any backgrounds.
     pub fn potentials(&self, positions: &[Vector], masses: &[f64]) -> Result<Vec<f64>, Error> {
-        let found =
+        let mut found =
             self.sum(positions, masses, |gravity, sources, targets, out| gravity.potentials(sources, targets, out))?;
+        if let Some(background) = BackgroundField::of(&self.dynamics) {
+            found.iter_mut().zip(positions).for_each(|(sum, &position)| *sum += background.potential_at(position));
+        }
         self.check_finite(&found, positions, masses).map(|()| found)
     }
 

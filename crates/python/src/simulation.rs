@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use pavane::{BodySpec, Course, Error, Leg, Scenario, Setup, Simulation, Vector};
+use pavane::{BodySpec, Course, Error, Leg, ModelSpec, Scenario, Setup, Simulation, Vector};
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -50,6 +50,10 @@ impl Core {
 fn spec(keys: &Bound<PyDict>, around: Vec<Pick>) -> PyResult<BodySpec> {
     let spec = convert::pairs(keys)?.into_iter().fold(BodySpec::new(), |spec, (key, value)| spec.with(&key, value));
     Ok(convert::picked(around).into_iter().fold(spec, BodySpec::around))
+}
+
+fn model_spec(kind: &str, keys: &Bound<PyDict>) -> PyResult<ModelSpec> {
+    Ok(convert::pairs(keys)?.into_iter().fold(ModelSpec::new(kind), |spec, (key, value)| spec.with(&key, value)))
 }
 
 fn course(keys: &Bound<PyDict>) -> PyResult<Course> {
@@ -176,6 +180,23 @@ impl Core {
         let scenario = self.lock()?.scenario_of_file(&file, &keys_of_group)?;
         let table = waiting::read(keys.py(), move || Setup::new(&scenario))?;
         self.apart(keys.py(), |sim| sim.add_table(&table).map(drop))
+    }
+
+    fn add_models(&self, py: Python, models: Vec<(String, Bound<PyDict>)>) -> Outcome<()> {
+        let specs = models.iter().map(|(kind, keys)| model_spec(kind, keys)).collect::<PyResult<Vec<_>>>()?;
+        self.apart(py, |sim| sim.add_models(&specs).map(drop))
+    }
+
+    fn add_background(&self, kind: &str, keys: &Bound<PyDict>) -> Outcome<()> {
+        Ok(self.lock()?.add_background(model_spec(kind, keys)?)?)
+    }
+
+    fn remove_backgrounds(&self) -> Outcome<()> {
+        Ok(self.lock()?.remove_backgrounds()?)
+    }
+
+    fn backgrounds(&self) -> Outcome<Vec<String>> {
+        Ok(self.lock()?.backgrounds().map(|(name, _)| name.to_owned()).collect())
     }
 
     fn overwrite(&self, arrays: ColumnArrays) -> Outcome<()> {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
+use crate::forces::BackgroundField;
 use crate::gravity::{Dynamics, Gravity, Roster, Sources, Targets};
 use crate::machine::{Cancelled, Machine};
 use crate::vector::{self, Vector};
@@ -15,15 +16,16 @@ const NEARLY_CANCELLED: f64 = 1e-3;
 pub struct Conserved {
     /// Σ m v² / 2.
     pub kinetic: f64,
-    /// −Σ G m m′ / r over pairs, softened as the force is.
+    /// −Σ G m m′ / r over pairs, softened as the force is, plus Σ m Φ of any backgrounds.
     pub potential: f64,
     /// Σ m v.
     pub momentum: Vector,
     /// Σ m x × v, about the origin.
     pub angular_momentum: Vector,
-    /// The part of the kinetic energy that no error can change: that of the centre of mass, unless there are pins.
+    /// The part of the kinetic energy that no error can change: that of the centre of mass, unless there are pins or
+    /// backgrounds.
     inert_kinetic: f64,
-    /// The same for the potential energy: that between pinned bodies.
+    /// The same for the potential energy: that of pinned bodies, between them and in the backgrounds.
     inert_potential: f64,
     /// The size of the terms of the momentum, even if the bodies are still at rest: √(2 M (K + |U|)).
     momentum_scale: f64,
@@ -78,6 +80,7 @@ fn yardstick(total: f64, terms: f64) -> f64 {
 pub struct Auditor {
     roster: Roster,
     gravity: Box<dyn Gravity>,
+    background: Option<BackgroundField>,
     positions: Vec<Vector>,
     potentials: Vec<f64>,
     /// The potential energy between pinned bodies, once it is known.
@@ -89,7 +92,14 @@ impl Auditor {
     pub fn new(bodies: &Bodies, dynamics: &Dynamics, machine: &Machine) -> Self {
         let roster = Roster::new(bodies, dynamics);
         let potentials = vec![0.0; roster.sources().len()];
-        Self { roster, gravity: dynamics.solver(machine), positions: Vec::new(), potentials, among_pins: None }
+        Self {
+            roster,
+            gravity: dynamics.solver(machine),
+            background: BackgroundField::of(dynamics),
+            positions: Vec::new(),
+            potentials,
+            among_pins: None,
+        }
     }
 
     fn gather(&mut self, bodies: &Bodies) {
@@ -130,7 +140,13 @@ impl Auditor {
         }
         (totals.kinetic, totals.momentum, totals.angular_momentum) = bodies.kinetic_energy_and_momenta();
         totals.inert_potential = self.among_pins(bodies)?;
-        if total_mass > 0.0 && !bodies.pinned().contains(&true) {
+        if let Some(background) = &self.background {
+            for &index in self.roster.sources() {
+                let energy = bodies.masses()[index] * background.potential_at(bodies.positions()[index]);
+                totals.potential += energy;
+                totals.inert_potential += if bodies.pinned()[index] { energy } else { 0.0 };
+            }
+        } else if total_mass > 0.0 && !bodies.pinned().contains(&true) {
             totals.inert_kinetic = 0.5 * vector::dot(totals.momentum, vector::scale(totals.momentum, 1.0 / total_mass));
         }
         let vigour = (2.0 * (totals.kinetic + totals.potential.abs())).sqrt();
@@ -148,8 +164,9 @@ impl Auditor {
         self.gravity.accelerations(sources, Targets::Sources, &mut accelerations)?;
         let terms = self.roster.sources().iter().zip(accelerations).map(|(&index, acceleration)| {
             let (position, velocity) = (bodies.positions()[index], bodies.velocities()[index]);
+            let outside = self.background.as_ref().map_or(0.0, |it| vector::norm(it.pull_at(position)));
             bodies.masses()[index]
-                * (vector::norm(acceleration) * vector::norm(position) + vector::dot(velocity, velocity))
+                * ((vector::norm(acceleration) + outside) * vector::norm(position) + vector::dot(velocity, velocity))
         });
         Ok(4.0 * f64::EPSILON * (terms.sum::<f64>() - self.among_pins.unwrap_or(0.0)))
     }

@@ -10,6 +10,7 @@ pub use direct::Direct;
 pub use law::{Kernel, Softening};
 
 use crate::bodies::Bodies;
+use crate::forces::Backgrounds;
 use crate::machine::{Cancelled, Machine, Real};
 
 /// The bodies that pull.
@@ -99,12 +100,20 @@ pub struct Dynamics {
     pub gravity: GravityMethod,
     /// `None` for point masses.
     pub softening: Option<Softening>,
+    /// Fixed potentials, which act beside the [`solver`](Self::solver).
+    #[serde(default)]
+    pub backgrounds: Backgrounds,
 }
 
 impl Dynamics {
     /// Point masses, summed directly.
     pub fn newtonian(gravitational_constant: f64) -> Self {
-        Self { gravitational_constant, gravity: GravityMethod::Direct, softening: None }
+        Self {
+            gravitational_constant,
+            gravity: GravityMethod::Direct,
+            softening: None,
+            backgrounds: Backgrounds::default(),
+        }
     }
 
     /// The solver for these settings.

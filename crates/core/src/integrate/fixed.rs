@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Conflict, Halt, Integrator, Method, Precision, Problem, Saved, Stepping, Work};
 use crate::bodies::Bodies;
+use crate::forces::BackgroundField;
 use crate::gravity::{Dynamics, Gravity, Roster, Softening, Sources, Targets};
-use crate::machine::{Cancelled, Real};
+use crate::machine::{Cancelled, Real, Workers};
 use crate::vector::Vector;
 
 /// For up to `FEW` bodies, copying and checking the state would cost as much as a step, so it is done once in a
@@ -64,6 +65,7 @@ pub(super) fn add_scaled<R: Real>(sums: &mut [[R; 3]], rates: &[[R; 3]], factor:
 pub(super) struct Field<R: Real> {
     gravity: Box<dyn Gravity<R>>,
     strengths: Vec<R>,
+    background: Option<(BackgroundField, Workers)>,
     pinned: Vec<usize>,
     /// Room for a scheme's trial states.
     pub spare: [Phase<R>; 2],
@@ -78,6 +80,9 @@ impl<R: Real> Field<R> {
         self.gravity.accelerations(sources, Targets::Sources, of_sources)?;
         if !tracers.is_empty() {
             self.gravity.accelerations(sources, Targets::Points(tracers), of_tracers)?;
+        }
+        if let Some((background, workers)) = &self.background {
+            background.add_pulls(&phase.positions, &mut phase.accelerations, workers);
         }
         for &place in &self.pinned {
             phase.accelerations[place] = [R::default(); 3];
@@ -172,6 +177,8 @@ impl<M: Scheme, R: Real> Fixed<M, R> {
         let field = Field {
             gravity: dynamics.solver(problem.machine),
             strengths: roster.strengths.iter().map(|strength| R::of(strength / strength_unit)).collect(),
+            background: BackgroundField::of(problem.dynamics)
+                .map(|field| (field.in_units(scale.length, scale.time), problem.machine.workers.clone())),
             pinned: (0..roster.order.len()).filter(|&place| problem.bodies.pinned()[roster.order[place]]).collect(),
             spare: Default::default(),
         };

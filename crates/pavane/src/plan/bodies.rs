@@ -72,8 +72,8 @@ pub(super) fn converted(mut bodies: Bodies, measures: &Measures) -> Bodies {
     bodies
 }
 
-/// Brings the centre of mass to rest at the origin.
-pub(crate) fn centre(bodies: &mut Bodies) -> Result<(), InputError> {
+/// Brings the centre of mass to rest at the origin, and returns where it was.
+pub(crate) fn centre(bodies: &mut Bodies) -> Result<Vector, InputError> {
     if let Some(index) = bodies.pinned().iter().position(|&pinned| pinned) {
         let pin = bodies.label(index);
         return Err(InputError::new(format_args!("the centre of mass cannot stay at rest while {pin} is pinned")));
@@ -83,7 +83,12 @@ pub(crate) fn centre(bodies: &mut Bodies) -> Result<(), InputError> {
     for (position, velocity) in positions.iter_mut().zip(velocities) {
         (*position, *velocity) = (vector::sub(*position, centre.position), vector::sub(*velocity, centre.velocity));
     }
-    Ok(())
+    Ok(centre.position)
+}
+
+/// Makes room for `count` bodies that are to be drawn.
+pub(crate) fn grow(bodies: &mut Bodies, count: usize) -> Result<(), InputError> {
+    bodies.grow(count).map_err(|_| InputError::new("the bodies would take more memory than this process may have"))
 }
 
 fn is_usable_mass(mass: f64, gravitational_constant: f64) -> bool {

@@ -1,10 +1,16 @@
 //! From a scenario to a plan: units converted, defaults chosen, and everything checked before any work starts.
 
+mod backgrounds;
 mod bodies;
+mod galaxies;
+mod group;
 mod measures;
+mod models;
 pub(crate) mod orbits;
 mod output;
 mod physics;
+mod placing;
+mod recipe;
 mod resolved;
 mod setup;
 mod tables;
@@ -18,15 +24,20 @@ use pavane_core::text;
 use pavane_core::units::Dimension;
 use pavane_formats::InputError;
 
+pub(crate) use self::backgrounds::Surroundings;
 pub use self::bodies::Columns;
-pub(crate) use self::bodies::{centre, check_numbers, describe};
+pub(crate) use self::bodies::{centre, check_numbers, describe, grow};
+pub(crate) use self::galaxies::{Blueprint, Scene};
+pub(crate) use self::group::recentre;
+pub use self::group::{Group, GroupModel};
 pub(crate) use self::measures::Measures;
 pub use self::orbits::Orbit;
 pub use self::output::{Cadence, Storage};
 pub(crate) use self::output::{Output, picture_name};
 pub(crate) use self::physics::check_apart;
+pub(crate) use self::recipe::{Recipe, check_room};
 pub(crate) use self::resolved::{HEADING, forget_defaults};
-pub use self::setup::{Group, Setup};
+pub use self::setup::Setup;
 use crate::scenario::{Entry, Scenario, Section, keys};
 
 /// Past this many fixed steps, their number no longer fits the digits of a time.
@@ -108,7 +119,7 @@ impl Plan {
         Ok(Self {
             name: scenario.name().to_owned(),
             title: settings.read(keys::TITLE, Entry::text)?.unwrap_or(scenario.name()).to_owned(),
-            seed: settings.read(keys::SEED, |entry| entry.count(0..=i64::MAX as u64))?.unwrap_or(0),
+            seed: seed(settings)?,
             accuracy: share(keys::ACCURACY)?.unwrap_or(1e-3),
             energy_limit: share(keys::ENERGY_LIMIT)?.unwrap_or_else(|| physics::energy_limit(&method)),
             hardware: Hardware::new(settings)?,
@@ -127,6 +138,8 @@ impl Plan {
         physics::check_radii(scenario, setup)?;
         physics::check_kernel(&scenario.settings)?;
         check_apart(setup.bodies(), dynamics, |index| setup.place(scenario, index))?;
+        (setup.surroundings.check_clear(setup.bodies(), dynamics.gravitational_constant))
+            .map_err(|(index, error)| error.at(setup.place(scenario, index)))?;
         physics::check_method(&self.method, &scenario.settings, setup, dynamics)?;
         self.setup.notes.extend(physics::step_warning(&self.method, &self.setup, &self.dynamics));
         Ok(())
@@ -191,6 +204,10 @@ impl Plan {
     pub fn energy_limit(&self) -> f64 {
         self.energy_limit
     }
+}
+
+fn seed(settings: &Section) -> Result<u64, InputError> {
+    Ok(settings.read(keys::SEED, |entry| entry.count(0..=i64::MAX as u64))?.unwrap_or(0))
 }
 
 /// Refuses a run of length `span` that `method` could never finish.

@@ -9,6 +9,7 @@ use pavane_core::units::Dimension;
 use pavane_core::{Bodies, Body, vector};
 use pavane_formats::{Fault, InputError};
 
+use super::backgrounds::Surroundings;
 use super::measures::Measures;
 use crate::scenario::{Entry, Section, keys};
 
@@ -69,10 +70,21 @@ pub(crate) fn orbit_entry(section: &Section) -> Option<&Entry> {
 pub(super) fn place(
     bodies: &mut Bodies,
     sections: &[Section],
+    surroundings: &Surroundings,
     measures: &Measures,
     gravitational_constant: f64,
 ) -> Result<(), InputError> {
-    let mut waiting = centres(bodies, sections)?;
+    let mut orbiting = Vec::new();
+    for (index, section) in sections.iter().enumerate().filter(|(_, section)| orbit_entry(section).is_some()) {
+        match section.get(keys::AROUND).and_then(|around| surroundings.centre_of(around.text().ok()?)) {
+            Some(centre) => {
+                let body = surroundings.launch(bodies.get(index), section, centre, measures, gravitational_constant)?;
+                bodies.replace(index, body);
+            }
+            None => orbiting.push(index),
+        }
+    }
+    let mut waiting = centres(bodies, sections, &orbiting)?;
     let mut placed = vec![true; bodies.len()];
     waiting.iter().for_each(|(index, _)| placed[*index] = false);
 
@@ -115,13 +127,12 @@ pub(crate) fn launch(
     Ok(Body { position, velocity, ..body })
 }
 
-fn refuse(section: &Section, cause: impl std::fmt::Display) -> InputError {
+pub(super) fn refuse(section: &Section, cause: impl std::fmt::Display) -> InputError {
     section.get(keys::AROUND).or(orbit_entry(section)).map_or(&section.origin, |entry| &entry.origin).refuse(cause)
 }
 
-/// For each body with an orbit, its index and those of the bodies that it orbits.
-fn centres(bodies: &Bodies, sections: &[Section]) -> Result<Vec<(usize, Vec<usize>)>, InputError> {
-    let orbiting: Vec<usize> = (0..sections.len()).filter(|&index| orbit_entry(&sections[index]).is_some()).collect();
+/// For each body that is `orbiting`, its index and those of the bodies that it orbits.
+fn centres(bodies: &Bodies, sections: &[Section], orbiting: &[usize]) -> Result<Vec<(usize, Vec<usize>)>, InputError> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     for index in (0..bodies.len()).filter(|&index| !orbiting.is_empty() && !bodies.name(index).is_empty()) {
         by_name.entry(bodies.name(index)).or_default().push(index);
@@ -164,10 +175,26 @@ pub(crate) fn no_such_name<'a>(typed: &str, names: impl Iterator<Item = &'a str>
     InputError::new(format_args!("nothing is called `{typed}`")).because(Fault::UnknownBody).remedy(remedy)
 }
 
-fn relative_state(section: &Section, measures: &Measures, strength: f64) -> Result<([f64; 3], [f64; 3]), InputError> {
+pub(super) fn relative_state(
+    section: &Section,
+    measures: &Measures,
+    strength: f64,
+) -> Result<([f64; 3], [f64; 3]), InputError> {
     if strength == 0.0 {
         return Err(refuse(section, "there is no mass to hold this orbit").remedy("give its centre a mass"));
     }
+    let elements = elements(section, measures, strength)?;
+    let (eccentricity, anomaly) = (elements.eccentricity, section.one_of(&[keys::TRUE_ANOMALY, keys::MEAN_ANOMALY])?);
+    elements.to_state(strength).ok_or_else(|| {
+        let reach = brief((-1.0 / eccentricity).acos().to_degrees());
+        let origin = anomaly.map_or(&section.origin, |entry| &entry.origin);
+        origin
+            .refuse(format_args!("an orbit with e = {eccentricity} never reaches this anomaly"))
+            .remedy(format_args!("its true anomaly stays between -{reach} and {reach} degrees"))
+    })
+}
+
+pub(super) fn elements(section: &Section, measures: &Measures, strength: f64) -> Result<Elements, InputError> {
     let angle =
         |key| section.read(key, |entry| measures.number(entry, Dimension::ANGLE)).map(Option::unwrap_or_default);
     let eccentricity =
@@ -178,20 +205,13 @@ fn relative_state(section: &Section, measures: &Measures, strength: f64) -> Resu
             .ok_or_else(|| entry.refuse("a parabola has no mean anomaly").remedy("give true_anomaly"))?,
         _ => angle(keys::TRUE_ANOMALY)?,
     };
-    let elements = Elements {
+    Ok(Elements {
         periapsis_distance: periapsis_distance(section, measures, eccentricity, strength)?,
         eccentricity,
         inclination: angle(keys::INCLINATION)?,
         node: angle(keys::NODE)?,
         periapsis: angle(keys::PERIAPSIS)?,
         true_anomaly,
-    };
-    elements.to_state(strength).ok_or_else(|| {
-        let reach = brief((-1.0 / eccentricity).acos().to_degrees());
-        let origin = anomaly.map_or(&section.origin, |entry| &entry.origin);
-        origin
-            .refuse(format_args!("an orbit with e = {eccentricity} never reaches this anomaly"))
-            .remedy(format_args!("its true anomaly stays between -{reach} and {reach} degrees"))
     })
 }
 

@@ -32,6 +32,7 @@ pub(super) fn dynamics(settings: &Section, setup: &Setup) -> Result<Dynamics, In
         gravitational_constant: setup.gravitational_constant(),
         gravity: named.flatten().unwrap_or_default(),
         softening,
+        backgrounds: setup.surroundings.backgrounds,
     })
 }
 

@@ -5,8 +5,8 @@ use pavane_core::machine::SimdLevel;
 use pavane_core::units::Dimension;
 use toml_writer::ToTomlValue;
 
-use super::{Cadence, Measures, Plan, physics, picture_name};
-use crate::scenario::{FORMAT_VERSION, Key, Section, keys};
+use super::{Cadence, GroupModel, Measures, Plan, models, physics, picture_name};
+use crate::scenario::{FORMAT_VERSION, Key, Role, Section, keys};
 
 /// The first line, by which a scenario that we wrote is told from one that the user did.
 pub(crate) const HEADING: &str = "# Every setting of this run, as resolved. Running this file repeats the run.\n";
@@ -40,6 +40,16 @@ impl Writer {
     fn number(&mut self, key: &Key, value: impl std::fmt::Debug) {
         self.raw(key, &format!("{value:?}"));
     }
+
+    fn record(&mut self, GroupModel { model, planar, galaxy, centre, tilt }: &GroupModel) {
+        self.put(keys::DRAWN, true);
+        self.text += &models::to_toml(model, Role::Group);
+        self.put(keys::PLANAR, planar);
+        self.put(keys::GALAXY, galaxy);
+        self.number(keys::CENTRE, centre);
+        self.number(keys::TILT, tilt[0]);
+        self.number(keys::TILT_NODE, tilt[1]);
+    }
 }
 
 impl Plan {
@@ -56,6 +66,7 @@ impl Plan {
         }
         out.number(keys::G, self.dynamics.gravitational_constant);
         self.write_bodies(&mut out, group_file);
+        out.text += &self.setup.surroundings.to_toml();
         self.write_methods(&mut out);
         self.write_output(&mut out);
         out.text
@@ -80,6 +91,14 @@ impl Plan {
             out.put(keys::FILE, group_file(number));
             if bodies.ids()[group.members.end - 1].0 != group.members.end as u64 - 1 {
                 out.put(keys::KEEP_IDS, true);
+            }
+            for (key, length) in
+                [(keys::GROUP_SOFTENING, group.softening), (keys::MODEL_SOFTENING, group.model_softening)]
+            {
+                length.into_iter().for_each(|length| out.number(key, length));
+            }
+            if let Some(model) = &group.model {
+                out.record(model);
             }
         }
     }

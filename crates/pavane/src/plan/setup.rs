@@ -1,50 +1,32 @@
 //! The starting bodies of a scenario, in the units of the run.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
+use pavane_core::forces::Background;
 use pavane_core::units::Units;
 use pavane_core::{Bodies, BodyId, analysis};
+use pavane_formats::table::Table;
 use pavane_formats::{InputError, Place};
 
+use super::backgrounds::Surroundings;
 use super::bodies;
+use super::galaxies::{Blueprint, Scene};
+pub(super) use super::group::Group;
+use super::group::recentre;
 use super::measures::Measures;
 use super::orbits::{self, Orbit};
+use super::recipe::{self, Recipe};
 use super::tables::{extend_under_own_ids, read_table};
 use crate::RunFolder;
-use crate::scenario::{self, Entry, Past, Scenario, keys};
+use crate::scenario::{self, Entry, Past, Scenario, Section, keys};
 
 /// More bodies than this are stored as a table, not listed in a scenario.
 const MOST_LISTED: usize = 1000;
 
-/// Bodies that came together, as from one table.
-#[derive(Clone, Debug)]
-pub struct Group {
-    /// As given, or the name of the file.
-    pub name: String,
-    /// Their indices at the start.
-    pub members: Range<usize>,
-    /// The softening length that the user gave it.
-    pub softening: Option<f64>,
-    /// The one that its model brings, for use if the user gives none to it or to the run.
-    pub model_softening: Option<f64>,
-    /// The table, and the line of each member in it.
-    source: Option<(PathBuf, Vec<usize>)>,
-}
-
-impl Group {
-    pub(crate) fn new(name: String, members: Range<usize>) -> Self {
-        Self { name, members, softening: None, model_softening: None, source: None }
-    }
-
-    /// The same group at other indices, where its table no longer says which body is which.
-    pub(crate) fn moved_to(&self, members: Range<usize>) -> Self {
-        Self { members, source: None, ..self.clone() }
-    }
-
-    fn file(&self) -> Option<&PathBuf> {
-        self.source.as_ref().map(|(file, _)| file)
-    }
+/// What a `[[group]]` has to give.
+enum Supply<'a> {
+    Table(&'a Section, PathBuf, Table),
+    Model(Recipe<'a>),
 }
 
 /// The half of a [`Plan`](crate::Plan) that says what there is: units and bodies, without how to move them.
@@ -54,6 +36,7 @@ pub struct Setup {
     gravitational_constant: f64,
     bodies: Bodies,
     groups: Vec<Group>,
+    pub(crate) surroundings: Surroundings,
     /// Every file that was read.
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) notes: Vec<String>,
@@ -63,20 +46,32 @@ impl Setup {
     /// Reads the units and the bodies of `scenario`.
     pub fn new(scenario: &Scenario) -> Result<Self, InputError> {
         let setup = Self::read(scenario, false)?;
-        let is_saved = matches!(scenario.past, Some(Past::Saved(_)));
-        Ok(if is_saved { Self { groups: with_others(&setup.groups, &setup.bodies), ..setup } } else { setup })
+        Ok(if scenario.past.is_some() {
+            Self { groups: with_others(&setup.groups, &setup.bodies), ..setup }
+        } else {
+            setup
+        })
     }
 
     /// The same, where the bodies may be yet to come.
     pub(crate) fn read(scenario: &Scenario, may_be_empty: bool) -> Result<Self, InputError> {
         let mut measures = Measures::new(scenario)?;
         let saved = if let Some(Past::Saved(saved)) = &scenario.past { Some(saved) } else { None };
-        let mut tables = Vec::new();
+        let mut supplies = Vec::new();
         for section in &scenario.groups {
+            let is_taken = |name: &str| supplies.iter().any(|it| matches!(it, Supply::Model(it) if it.name == name));
+            if let Some(recipe) = Recipe::read(section, &measures, is_taken)? {
+                supplies.push(Supply::Model(recipe));
+                continue;
+            }
             let (file, table) = read_table(section, &measures)?;
             if let Some(units) = &table.units {
                 // A table lends its units to the run only if no bare number could be taken for one of them unawares.
-                if !scenario.bodies.is_empty() || !tables.is_empty() || saved.is_some() {
+                if !scenario.bodies.is_empty()
+                    || !supplies.is_empty()
+                    || saved.is_some()
+                    || !scenario.backgrounds.is_empty()
+                {
                     return Err(InputError::new(format_args!(
                         "this table is in {units}, but the other bodies have no units"
                     ))
@@ -85,15 +80,31 @@ impl Setup {
                 }
                 measures.units = Some(units.clone());
             }
-            tables.push((section, file, table));
+            supplies.push(Supply::Table(section, file, table));
         }
+        recipe::check_room(
+            supplies.iter().filter_map(|it| if let Supply::Model(recipe) = it { Some(recipe) } else { None }),
+        )?;
 
         let (mut bodies, mut groups) = match saved {
-            Some(saved) => (bodies::converted(saved.run.bodies.clone(), &measures), saved.groups()),
+            Some(saved) => (
+                bodies::converted(saved.run.bodies.clone(), &measures),
+                saved.groups().into_iter().map(|group| group.converted(&measures)).collect(),
+            ),
             None => (bodies::listed(&scenario.bodies, &measures)?, Vec::new()),
         };
         let mut notes = scenario.notes.clone();
-        for (section, file, table) in tables {
+        let (mut recipes, mut to_draw) = (Vec::new(), Vec::new());
+        for supply in supplies {
+            let (section, file, table) = match supply {
+                Supply::Table(section, file, table) => (section, file, table),
+                Supply::Model(recipe) => {
+                    bodies::grow(&mut bodies, recipe.count).map_err(|error| recipe.too_many(error))?;
+                    to_draw.push(bodies.len() - recipe.count..bodies.len());
+                    recipes.push(recipe);
+                    continue;
+                }
+            };
             let name =
                 section.read(keys::GROUP_NAME, Entry::text)?.map_or_else(|| scenario::stem(&file), str::to_owned);
             let members = bodies.len()..bodies.len() + table.bodies.len();
@@ -107,7 +118,8 @@ impl Setup {
                 bodies.extend(table.bodies.iter())
             }
             notes.extend(table.notes);
-            groups.push(Group { source: Some((file, table.lines)), ..Group::new(name, members) });
+            let group = Group { source: Some((file, table.lines)), ..Group::new(name, members) };
+            groups.push(group.described(section, &measures)?);
         }
         if bodies.is_empty() && !may_be_empty {
             let error = scenario.settings.origin.refuse("there are no bodies");
@@ -126,16 +138,39 @@ impl Setup {
                 unrecorded_constant(&Units::parse(length, time, mass).ok()?, run.gravitational_constant)
             }));
         }
-        orbits::place(&mut bodies, &scenario.bodies, &measures, gravitational_constant)?;
+        let surroundings = Surroundings::read(&scenario.backgrounds, &measures)?;
+        orbits::place(&mut bodies, &scenario.bodies, &surroundings, &measures, gravitational_constant)?;
+        if !recipes.is_empty() {
+            let settings = &scenario.settings;
+            let scene = Scene {
+                settings,
+                measures: &measures,
+                gravitational_constant,
+                bodies: &bodies,
+                groups: &groups,
+                surroundings: &surroundings,
+            };
+            let blueprint = Blueprint::new(&recipes, &to_draw, &scene)?;
+            blueprint.draw(&mut bodies);
+            notes.extend(blueprint.notes);
+            groups.extend(blueprint.groups);
+            groups.sort_by_key(|group| group.members.start);
+        }
+        let inputs = scenario.path.iter().chain(groups.iter().filter_map(Group::file)).cloned().collect();
+        if let Some(Past::Folder(folder)) = &scenario.past {
+            regroup(&mut groups, folder, &measures)?;
+        }
         if let Some(entry) = scenario.settings.get(keys::BARYCENTRIC)
             && entry.switch()?
         {
             let refuse = |error: InputError| error.at(entry.origin.place()).remedy(keys::BARYCENTRIC.removal());
-            bodies::centre(&mut bodies).map_err(refuse)?;
+            if !surroundings.backgrounds.is_empty() {
+                return Err(refuse(InputError::new("the centre of mass cannot stay at rest in a background")));
+            }
+            recentre(&mut groups, bodies::centre(&mut bodies).map_err(refuse)?);
         }
 
-        let inputs = scenario.path.iter().chain(groups.iter().filter_map(Group::file)).cloned().collect();
-        let setup = Self { measures, gravitational_constant, bodies, groups, inputs, notes };
+        let setup = Self { measures, gravitational_constant, bodies, groups, surroundings, inputs, notes };
         for index in 0..setup.bodies.len() {
             let bodies = &setup.bodies;
             let motion = [bodies.positions()[index], bodies.velocities()[index]];
@@ -163,6 +198,11 @@ impl Setup {
     /// The groups.
     pub fn groups(&self) -> &[Group] {
         &self.groups
+    }
+
+    /// The fixed potentials, with their names.
+    pub fn backgrounds(&self) -> impl Iterator<Item = (&str, &Background)> {
+        self.surroundings.iter()
     }
 
     /// What the user should know of how the input was read.
@@ -206,6 +246,25 @@ impl Setup {
     pub(crate) fn holding(&self, bodies: Bodies, groups: &[Group]) -> Self {
         Self { groups: with_others(groups, &bodies), bodies, ..self.clone() }
     }
+}
+
+/// Divides the first of `groups`, which is the last state of the run in `folder`, as that run's bodies were divided, if
+/// their softening depends on it.
+fn regroup(groups: &mut Vec<Group>, folder: &RunFolder, measures: &Measures) -> Result<(), InputError> {
+    let original = folder.scenario()?;
+    let matters = |section: &Section| [keys::GROUP_SOFTENING, keys::DRAWN].iter().any(|key| section.get(key).is_some());
+    if !original.groups.iter().any(matters) || groups.first().is_none_or(|all| all.softening.is_some()) {
+        return Ok(());
+    }
+    let before = Setup::new(&original)?;
+    if before.bodies.len() != groups[0].members.len() {
+        let error = InputError::new("the last state of this run no longer has the bodies of its groups");
+        return Err(error
+            .at(Place::file(folder.path()))
+            .remedy("give them one softening with --set group.softening=LENGTH"));
+    }
+    groups.splice(..1, before.groups.iter().map(|group| group.moved_to(group.members.clone()).converted(measures)));
+    Ok(())
 }
 
 /// `groups`, and one for each stretch of `bodies` that lies in none. A stored scenario can list only a few bodies,

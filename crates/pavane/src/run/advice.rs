@@ -2,6 +2,7 @@
 
 use pavane_core::analysis::{self, TightPair};
 use pavane_core::events::{Event, EventKind};
+use pavane_core::forces::BackgroundField;
 use pavane_core::integrate::{Halt, Precision, Stepping};
 use pavane_core::text::{brief, rounded};
 use pavane_core::units::Dimension;
@@ -32,6 +33,15 @@ impl Run {
         };
         let pair = pair.or_else(|| analysis::tightest_pair(bodies, &self.state.dynamics));
         let elapsed = (self.state.time - self.state.start).abs();
+        let fallen = BackgroundField::of(&self.state.dynamics).and_then(|field| field.quickest(bodies));
+        if let Some((index, _)) = fallen.filter(|&(_, time)| pair.is_none_or(|pair| time < pair.time)) {
+            let remedy =
+                "use a background with a core, such as plummer, or let it miss the centre; or shorten any --dt";
+            return (
+                format!("{} cannot be followed through a background after {now}\n  {remedy}", bodies.label(index)),
+                None,
+            );
+        }
         match (halt, pair) {
             (Halt::Collapsed, Some(pair)) if pair.time <= FALLEN * elapsed || elapsed == 0.0 => {
                 let remedy = match self.state.dynamics.softening {

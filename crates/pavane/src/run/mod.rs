@@ -269,8 +269,8 @@ impl Run {
         let conserved = self.auditor.measure(&self.state.bodies)?;
         let reference = *self.state.reference.get_or_insert(conserved);
         let mut drift = conserved.drift_from(&reference);
-        if self.state.bodies.pinned().contains(&true) {
-            // A pin is an outside force.
+        if self.state.bodies.pinned().contains(&true) || !self.state.dynamics.backgrounds.is_empty() {
+            // A pin or a background is an outside force.
             (drift.momentum, drift.angular_momentum) = (f64::NAN, f64::NAN);
         }
         self.state.drift = Some(drift);

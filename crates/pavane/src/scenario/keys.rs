@@ -1,4 +1,7 @@
 //! Every key of a scenario. The parser, `--set`, the flags and the manual's reference all read this one list.
+//! The parameters of models, and the elements of a group's orbit, are [`derived`] from other lists.
+
+use super::derived;
 
 /// A setting.
 #[derive(Debug, PartialEq, Eq)]
@@ -30,9 +33,9 @@ impl Key {
         [UNTIL, FRAMES, EVERY, THREADS, PICTURE, CHECKPOINT_EVERY].contains(&self)
     }
 
-    /// Whether it belongs to a body or a group.
+    /// Whether it belongs to a body, a group or a background.
     pub(crate) fn describes_bodies(&self) -> bool {
-        self.path.starts_with("body.") || self.path.starts_with("group.")
+        ["body", "group", "background"].iter().any(|section| self.lies_below(section))
     }
 
     /// The last part of its path.
@@ -43,6 +46,11 @@ impl Key {
     /// The path of the table that holds it: empty at the top of the file.
     pub(crate) fn table(&self) -> &'static str {
         self.path.rsplit_once('.').map_or("", |(table, _)| table)
+    }
+
+    /// Whether it is within the table at `path`, however deeply.
+    pub(crate) fn lies_below(&self, path: &str) -> bool {
+        self.path.strip_prefix(path).is_some_and(|rest| rest.starts_with('.'))
     }
 
     /// How to take it out of a scenario, for a message.
@@ -88,12 +96,33 @@ keys! {
     TRUE_ANOMALY = "body.orbit.true_anomaly", "ANGLE", "The angle from periapsis. Default 0";
     MEAN_ANOMALY = "body.orbit.mean_anomaly", "ANGLE", "In place of true_anomaly; not for a parabola";
 
-    GROUP_NAME = "group.name", "TEXT", "What to call the group. Default: the name of its file";
+    GROUP_NAME = "group.name", "TEXT", "What to call the group. Default: the name of its file or its model";
     FILE = "group.file" or "add", "FILE", "A table or a snapshot of more bodies";
     PART = "group.part", "NAME", "The one group or particle type to take from a snapshot, or its number from 0. Default: all";
     COLUMNS = "group.columns" or "columns", "NAMES", "The columns of a table with no heading, such as mass,x,y,z,vx,vy,vz";
     GROUP_MASS = "group.mass", "MASS", "The mass of each body, for a table with no mass column";
     KEEP_IDS = "group.keep_ids", "BOOL", "Take the ids from the id column of a table that Pavane wrote. Default false";
+    GROUP_SOFTENING = "group.softening", "LENGTH", "Its own softening length. Default: that of the run, or else its model's";
+    MODEL = "group.model", "MODEL", "In place of a file, a model to draw from, as in model.plummer = { mass = 1, scale_radius = 1 }";
+    COUNT = "group.count", "N", "How many bodies to draw. With unequal masses, by default as many as make up the model's";
+    PLANAR = "group.planar", "BOOL", "Lay the model in its x-y plane. Default false";
+    VELOCITIES = "group.velocities", "NAME", "equilibrium (default), circular or bound";
+    SPIN_AXIS = "group.axis", "NAME", "common or random: what the bodies go round. Default: random for a sphere in equilibrium";
+    SPEED_FACTOR = "group.speed_factor", "NUMBER", "What multiplies the velocities within the model. Default 1";
+    TOOMRE_Q = "group.toomre_q", "NUMBER", "Toomre's Q at every radius of a disk or a planar model. Default 1.5";
+    MASSES = "group.masses", "NAME", "equal (default), random, salpeter or kroupa";
+    MASS_RANGE = "group.mass_range", "MASSES", "The lightest and the heaviest. Default for the two laws: 0.08 to 100 Msun";
+    GALAXY = "group.galaxy", "TEXT", "The galaxy that it is a part of. Its parts share their place, tilt and equilibrium";
+    CENTRE = "group.position", "VECTOR", "The centre of its galaxy; or give an orbit, as for a body. Default: the origin";
+    DRIFT = "group.velocity", "VECTOR", "The velocity of its galaxy. Default: at rest";
+    TILT = "group.tilt", "ANGLE", "The inclination of its galaxy to the x-y plane; 180 turns it over. Default 0";
+    TILT_NODE = "group.tilt_node", "ANGLE", "The longitude of the line that it is tilted about. Default 0, the x axis";
+    DRAWN = "group.drawn", "BOOL", "In a stored run: the file holds the bodies of the model, which is only a record";
+    MODEL_SOFTENING = "group.model_softening", "LENGTH", "In a stored run: the softening that the model brought";
+
+    BACKGROUND_NAME = "background.name", "TEXT", "What an orbit can be around. Default: the name of its model";
+    BACKGROUND_MODEL = "background.model", "MODEL", "A fixed potential, as in model.plummer = { mass = 1, scale_radius = 1 }";
+    BACKGROUND_CENTRE = "background.position", "VECTOR", "Its centre. Default: the origin";
 
     START = "run.start" or "start", "TIME", "The time of the starting state. Default 0";
     UNTIL = "run.until" or "until", "TIME", "When to stop; it may lie before the start";
@@ -128,7 +157,12 @@ pub(crate) const RIVALS: &[&[&Key]] =
 
 /// The key with this dotted name.
 pub(crate) fn find(path: &str) -> Option<&'static Key> {
-    KEYS.iter().copied().find(|key| key.path == path)
+    all().find(|key| key.path == path)
+}
+
+/// The listed keys, and then the derived ones.
+pub(super) fn all() -> impl Iterator<Item = &'static Key> + Clone {
+    KEYS.iter().copied().chain(derived::all())
 }
 
 /// The key with this [keyword](Key::keyword).
@@ -143,5 +177,5 @@ pub(crate) fn for_keyword(keyword: &str) -> Option<&'static Key> {
 
 /// Whether `path` names a table of keys, such as `run` or `body.orbit`.
 pub(crate) fn is_table(path: &str) -> bool {
-    KEYS.iter().any(|key| key.path.strip_prefix(path).is_some_and(|rest| rest.starts_with('.')))
+    all().any(|key| key.lies_below(path))
 }

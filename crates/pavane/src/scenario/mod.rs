@@ -1,5 +1,6 @@
 //! A scenario as it was typed: from a file, an example, a table of bodies or a stored run, with any flags on top.
 
+pub(crate) mod derived;
 mod entry;
 pub(crate) mod keys;
 mod parse;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use pavane_formats::{InputError, Place};
 
+pub(crate) use self::derived::Role;
 use self::entry::Source;
 pub(crate) use self::entry::{Entry, Origin, Section, Typed};
 pub use self::keys::{KEYS, Key};
@@ -42,6 +44,7 @@ pub struct Scenario {
     pub(crate) settings: Section,
     pub(crate) bodies: Vec<Section>,
     pub(crate) groups: Vec<Section>,
+    pub(crate) backgrounds: Vec<Section>,
     /// The file's own units, in which its bare numbers stay when a flag gives the run others.
     pub(crate) typed_units: Option<Entry>,
     /// What the user should know of how the input was taken.
@@ -68,6 +71,7 @@ impl Scenario {
             settings,
             bodies: Vec::new(),
             groups: Vec::new(),
+            backgrounds: Vec::new(),
             typed_units: None,
             notes: Vec::new(),
             past: None,
@@ -163,8 +167,9 @@ pub(crate) fn unicode(path: &Path) -> Result<&str, InputError> {
 /// Whether `path` ends in `.toml`, or is a file that begins as a scenario does.
 fn is_scenario(path: &Path) -> bool {
     let mut head = Vec::new();
-    let has_section =
-        |line: &str| ["[[body]]", "[[group]]"].iter().any(|section| line.trim_start().starts_with(section));
+    let has_section = |line: &str| {
+        ["[[body]]", "[[group]]", "[[background]]"].iter().any(|section| line.trim_start().starts_with(section))
+    };
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
         || path.is_file()
             && File::open(path).and_then(|file| file.take(8192).read_to_end(&mut head)).is_ok()

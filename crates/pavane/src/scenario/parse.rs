@@ -12,7 +12,7 @@ use toml::de::{DeTable, DeValue};
 use super::entry::{Entry, Origin, Section, Source, Typed};
 use super::keys::{self, Key};
 use super::suggest::{Medium, unknown_key};
-use super::{FORMAT_VERSION, Scenario, Value};
+use super::{FORMAT_VERSION, Role, Scenario, Value};
 
 type Node<'a> = Spanned<DeValue<'a>>;
 
@@ -35,6 +35,7 @@ pub(super) fn scenario(name: &str, source: Source) -> Result<Scenario, InputErro
         match name.get_ref().as_ref() {
             "body" => scenario.bodies = reader.sections("body", node)?,
             "group" => scenario.groups = reader.sections("group", node)?,
+            "background" => scenario.backgrounds = reader.sections("background", node)?,
             path => reader.absorb(&mut scenario.settings, path, name.span(), node)?,
         }
     }
@@ -101,7 +102,7 @@ impl Reader<'_> {
         origin.refuse(format_args!("this is not valid TOML: {}", error.message())).remedy(remedy)
     }
 
-    /// The sections of `[[body]]` or `[[group]]`.
+    /// The sections of `[[body]]`, `[[group]]` or `[[background]]`.
     fn sections(&self, path: &str, node: &Node) -> Result<Vec<Section>, InputError> {
         let nodes = node.get_ref().as_array().map_or(std::slice::from_ref(node), |array| array);
         let section = |node: &Node| {
@@ -114,12 +115,20 @@ impl Reader<'_> {
     /// Adds to `section` the entries at or below `path`, whose name stands at `span`.
     fn absorb(&self, section: &mut Section, path: &str, span: Range<usize>, node: &Node) -> Result<(), InputError> {
         match (keys::find(path), node.get_ref()) {
-            (Some(key), _) => section.insert(self.entry(key, node)?),
-            (None, DeValue::Table(table)) if keys::is_table(path) => {
+            (_, DeValue::Table(table)) if keys::is_table(path) => {
+                // The table of a model names its kind, even if it is empty.
+                if let Some((role, kind)) = Role::of(path) {
+                    section.insert(Entry {
+                        key: role.key(),
+                        value: Typed::Word(kind.into()),
+                        origin: (self.origin)(span),
+                    });
+                }
                 for (name, node) in table {
                     self.absorb(section, &format!("{path}.{}", name.get_ref()), name.span(), node)?;
                 }
             }
+            (Some(key), _) => section.insert(self.entry(key, node)?),
             (None, DeValue::Array(_)) if keys::is_table(path) && !path.contains('.') => {
                 let error = (self.origin)(span).refuse(format_args!("there can be only one `{path}` section"));
                 return Err(error.remedy(format_args!("write [{path}], in single brackets")));

@@ -5,8 +5,8 @@ use pavane_formats::InputError;
 
 use super::entry::{Entry, Origin, Section, Typed};
 use super::keys::{self, Key, RIVALS};
-use super::suggest::{Medium, unknown_key, unknown_keyword};
-use super::{Scenario, Value, parse};
+use super::suggest::{Medium, unknown_argument, unknown_key, unknown_keyword};
+use super::{Role, Scenario, Value, derived, parse};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -30,7 +30,7 @@ impl Given<'_> {
 impl Scenario {
     /// Gives the key at `path` a new value, written as on a command line. An empty value removes the key.
     ///
-    /// A body or a group is picked by its name or its number from 0, and one component of a vector by x, y or z.
+    /// A body, a group or a background is picked by its name or its number from 0, and one component of a vector by x, y or z.
     ///
     /// ```
     /// let mut scenario = pavane::Scenario::load("outer-planets")?;
@@ -94,7 +94,19 @@ impl Scenario {
         let (section, path) = match path.split_once('.') {
             Some(("body", rest)) => pick("body", &mut self.bodies, keys::NAME, rest)?,
             Some(("group", rest)) => pick("group", &mut self.groups, keys::GROUP_NAME, rest)?,
-            _ if path == "body" || path == "group" => return Err(unknown_key(&path, Medium::Flag)),
+            Some(("background", rest)) => {
+                if self.backgrounds.is_empty() {
+                    self.backgrounds.push(Section::new(origin.clone()));
+                }
+                pick("background", &mut self.backgrounds, keys::BACKGROUND_NAME, rest)?
+            }
+            _ if path == "background" && matches!(value, Given::Line("")) => {
+                self.backgrounds.clear();
+                return Ok(());
+            }
+            _ if ["body", "group", "background"].contains(&path.as_str()) => {
+                return Err(unknown_key(&path, Medium::Flag));
+            }
             _ => (&mut self.settings, path.clone()),
         };
         if let Some((key, place)) = component(&path) {
@@ -109,17 +121,27 @@ impl Scenario {
             items[place] = word;
             section.insert(Entry { key, value: Typed::List(items), origin: origin.clone() });
         } else if matches!(value, Given::Line("")) && (keys::find(&path).is_some() || keys::is_table(&path)) {
-            section.entries.retain(|entry| entry.key.path != path && entry.key.table() != path);
+            section.entries.retain(|entry| entry.key.path != path && !entry.key.lies_below(&path));
         } else {
             for entry in value.entries(&path, origin)? {
-                let rivals = RIVALS.iter().find(|rivals| rivals.contains(&entry.key)).copied().unwrap_or_default();
-                section.entries.retain(|other| !(other.origin.is_file() && rivals.contains(&other.key)));
+                section.entries.retain(|other| !displaces(&entry, other));
                 section.insert(entry);
             }
             section.read(keys::VERSION, parse::check_version)?;
         }
         Ok(())
     }
+}
+
+/// Whether a `new` entry takes the place of an `old` one under another key.
+fn displaces(new: &Entry, old: &Entry) -> bool {
+    fn kind(entry: &Entry) -> Option<&str> {
+        let is_name = Role::ALL.iter().any(|role| role.key() == entry.key);
+        if is_name { entry.text().ok() } else { Role::of(entry.key.path).map(|(_, kind)| kind) }
+    }
+    let keys = [new, old].map(|entry| derived::element(entry.key).unwrap_or(entry.key));
+    let are_rivals = RIVALS.iter().any(|rivals| keys.iter().all(|key| rivals.contains(key)));
+    are_rivals && old.origin.is_file() || kind(new).zip(kind(old)).is_some_and(|(new, old)| new != old)
 }
 
 /// The path that a `keyword` stands for. A path stands for itself.
@@ -134,6 +156,19 @@ impl Section {
         let mut section = Self::new(Origin::Call);
         for (name, value) in keys {
             parse::call(&format!("body.{name}"), value)?.into_iter().for_each(|entry| section.insert(entry));
+        }
+        Ok(section)
+    }
+
+    /// The section of a model of this `kind`, whose parameters a call gives among its other `keys`.
+    pub(crate) fn of_model(role: Role, kind: &str, keys: &[(String, Value)]) -> Result<Self, InputError> {
+        let mut section = Self { entries: parse::call(role.key().path, &kind.into())?, origin: Origin::Call };
+        section.entries[0].choice(&role.kinds().collect::<Vec<_>>(), |kind| kind.name)?;
+        for (name, value) in keys {
+            let mut paths = [role.path(kind, name), format!("{}.{name}", role.key().table())].into_iter();
+            let path = paths.find(|path| keys::find(path).is_some() || keys::is_table(path));
+            let path = path.ok_or_else(|| unknown_argument(role, kind, name))?;
+            parse::call(&path, value)?.into_iter().for_each(|entry| section.insert(entry));
         }
         Ok(section)
     }
@@ -170,8 +205,8 @@ fn pick<'a>(
         let example = near.or(names.first().copied()).filter(|name| !name.is_empty()).unwrap_or("0");
         let key = Some(if is_key { rest } else { after_first }).filter(|key| !key.is_empty()).unwrap_or("mass");
         return Err(match (names.is_empty(), kind) {
-            (true, "group") => InputError::new("there is no table of bodies for this to apply to")
-                .remedy("give one as the input, or with --add"),
+            (true, "group") => InputError::new("there is no group or table of bodies for this to apply to")
+                .remedy("give a table as the input, or with --add"),
             (true, _) => InputError::new("the input has no [[body]] to change")
                 .remedy("bodies from a table or a stored run are changed in a table, which `pavane convert` writes"),
             _ => InputError::new(format_args!("`{kind}.{rest}` does not name one {kind} and one of its keys"))

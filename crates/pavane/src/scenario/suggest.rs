@@ -3,6 +3,7 @@
 use pavane_core::text;
 use pavane_formats::{Fault, InputError};
 
+use super::Role;
 use super::keys::{self, KEYS, Key};
 
 /// What other programs and habits call our keys.
@@ -22,6 +23,8 @@ const SYNONYMS: &[(&Key, &[&str])] = &[
     (keys::TRUE_ANOMALY, &["f", "nu"]),
     (keys::MEAN_ANOMALY, &["M"]),
     (keys::FILE, &["path"]),
+    (keys::COUNT, &["n", "N", "number"]),
+    (keys::TOOMRE_Q, &["Q", "toomre"]),
     (keys::UNTIL, &["end", "t_end", "tmax", "duration", "stop", "time"]),
     (keys::DT, &["step", "timestep", "time_step"]),
     (keys::INTEGRATOR, &["method"]),
@@ -41,10 +44,18 @@ pub(super) enum Medium {
 pub(super) fn unknown_key(path: &str, medium: Medium) -> InputError {
     let (table, name) = path.rsplit_once('.').unwrap_or(("", path));
     let siblings = children(table);
+    if let Some((role, kind)) = Role::of(path).filter(|_| !keys::is_table(path)) {
+        return unknown_in_model(role, kind, path);
+    }
     let synonym = SYNONYMS.iter().find(|(_, words)| words.contains(&name)).map(|&(key, _)| key);
-    let named = |name: &str| KEYS.iter().copied().find(|key| key.name() == name || key.flag == Some(name));
+    let flagged = |name: &str| KEYS.iter().find(|key| key.flag == Some(name));
+    let named = |name: &str| flagged(name).or_else(|| KEYS.iter().find(|key| key.name() == name)).copied();
     let sibling = match (synonym, name) {
         (Some(key), _) if key.table() == table => Some(key.name()),
+        _ if table == "group" && keys::find(&format!("group.orbit.{name}")).is_some() => {
+            let error = InputError::new(format_args!("`{name}` is not a key of a group")).because(Fault::UnknownKey);
+            return error.remedy("it belongs in `orbit = { ... }`");
+        }
         (_, "bodies" | "particle" | "particles") => Some("body"),
         _ if named(name).is_some() => None,
         _ => text::nearest(name, siblings.iter().copied()),
@@ -75,6 +86,36 @@ pub(super) fn unknown_key(path: &str, medium: Medium) -> InputError {
     error.remedy(remedy)
 }
 
+/// The refusal of a `path` that begins as if it named a `kind` of model.
+fn unknown_in_model(role: Role, kind: &str, path: &str) -> InputError {
+    let (model, owner) = (role.key().path, role.key().table());
+    let parameters = children(&format!("{model}.{kind}"));
+    let (cause, name, choices) = match path.rsplit('.').next().filter(|_| !parameters.is_empty()) {
+        Some(name) => (format!("the model `{kind}` has no parameter `{name}`"), name, parameters),
+        None => (format!("`{kind}` is not a model for a {owner}"), kind, children(model)),
+    };
+    let remedy = match text::nearest(name, choices.iter().copied()) {
+        _ if name != kind && keys::find(&format!("{owner}.{name}")).is_some() => {
+            format!("it belongs to the {owner}, beside `model`")
+        }
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("the choices are {}", text::list(choices, "and")),
+    };
+    InputError::new(cause).because(Fault::UnknownKey).remedy(remedy)
+}
+
+/// The refusal of a `name` that a call gives for a `kind` of model, and is neither a parameter nor another key.
+pub(super) fn unknown_argument(role: Role, kind: &str, name: &str) -> InputError {
+    let (parameters, others) = (children(&format!("{}.{kind}", role.key().path)), children(role.key().table()));
+    let is_ours = |key: &Key| key.table() == role.key().table();
+    let synonym = SYNONYMS.iter().find(|(key, words)| is_ours(key) && words.contains(&name)).map(|(key, _)| key.name());
+    let remedy = match synonym.or_else(|| text::nearest(name, parameters.iter().chain(&others).copied())) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("its parameters are {}", text::list(parameters, "and")),
+    };
+    InputError::new(format_args!("the model `{kind}` takes no `{name}`")).because(Fault::UnknownKey).remedy(remedy)
+}
+
 /// The refusal of `word`, which is not the keyword of a setting.
 pub(super) fn unknown_keyword(word: &str) -> InputError {
     let keywords: Vec<String> = KEYS.iter().filter_map(|key| key.keyword()).collect();
@@ -89,9 +130,13 @@ pub(super) fn unknown_keyword(word: &str) -> InputError {
 /// The names directly within `table`.
 fn children(table: &str) -> Vec<&'static str> {
     let within =
-        |key: &&Key| if table.is_empty() { Some(key.path) } else { key.path.strip_prefix(table)?.strip_prefix('.') };
-    let mut names: Vec<_> = KEYS.iter().filter_map(within).filter_map(|rest| rest.split('.').next()).collect();
-    names.dedup();
+        |key: &Key| if table.is_empty() { Some(key.path) } else { key.path.strip_prefix(table)?.strip_prefix('.') };
+    let mut names = Vec::new();
+    for name in keys::all().filter_map(within).filter_map(|rest| rest.split('.').next()) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
     names
 }
 
@@ -99,7 +144,7 @@ fn home(key: &Key) -> String {
     match key.table() {
         "" => "at the top of the file, before any [section]".to_owned(),
         "body.orbit" => "in a body's `orbit = { ... }`".to_owned(),
-        table @ ("body" | "group") => format!("under [[{table}]]"),
+        table @ ("body" | "group" | "background") => format!("under [[{table}]]"),
         table => format!("under [{table}]"),
     }
 }

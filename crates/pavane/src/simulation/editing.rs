@@ -16,7 +16,7 @@ use crate::{Columns, Group, Scenario, Setup, Value, Which, memory, which};
 const BYTES_OF_A_BODY: usize = 73;
 
 impl Simulation {
-    fn edit(&mut self) -> &mut Bodies {
+    pub(super) fn edit(&mut self) -> &mut Bodies {
         self.readiness = Readiness::Changed;
         &mut self.run.edit().bodies
     }
@@ -76,6 +76,15 @@ impl Simulation {
         section: &Section,
         around: &[Which],
     ) -> Result<Body, InputError> {
+        let (surroundings, measures) = (&self.setup.surroundings, &self.setup.measures);
+        let alone = match (around, section.get(keys::AROUND)) {
+            ([Which::Name(name)], None) => Some(name.as_str()),
+            ([], Some(entry)) => entry.text().ok(),
+            _ => None,
+        };
+        if let Some(centre) = alone.and_then(|name| surroundings.centre_of(name)) {
+            return surroundings.launch(body, section, centre, measures, self.gravitational_constant());
+        }
         let mut members = self.indices(around)?;
         for item in section.get(keys::AROUND).map(Entry::items).unwrap_or_default() {
             members.push(self.index(item.text()?)?);
@@ -90,7 +99,7 @@ impl Simulation {
             (false, _) => {}
         }
         let members = which::centre_for(self.bodies(), index.unwrap_or(self.len()), members)?;
-        orbits::launch(body, section, self.bodies(), &members, &self.setup.measures, self.gravitational_constant())
+        orbits::launch(body, section, self.bodies(), &members, measures, self.gravitational_constant())
     }
 
     fn check_unused(&self, name: &str) -> Result<(), InputError> {
@@ -143,7 +152,7 @@ impl Simulation {
         Ok(members)
     }
 
-    fn check_new_group(&self, name: &str) -> Result<(), InputError> {
+    pub(super) fn check_new_group(&self, name: &str) -> Result<(), InputError> {
         let refusal =
             || InputError::new(format_args!("two groups are called `{name}`")).remedy("give this `group` another name");
         self.groups.iter().find(|group| group.name == name).map_or(Ok(()), |_| Err(refusal()))
@@ -232,7 +241,8 @@ impl Simulation {
     /// Shifts every body so that the centre of mass rests at the origin.
     pub fn move_to_barycentre(&mut self) -> Result<(), InputError> {
         let mut shifted = self.bodies().clone();
-        plan::centre(&mut shifted).map_err(|error| error.remedy("unpin it first"))?;
+        let centre = plan::centre(&mut shifted).map_err(|error| error.remedy("unpin it first"))?;
+        plan::recentre(&mut self.groups, centre);
         *self.edit() = shifted;
         Ok(())
     }

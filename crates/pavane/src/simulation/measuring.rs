@@ -45,7 +45,7 @@ impl Simulation {
         self.run.measure()
     }
 
-    /// The pull of the others on each body.
+    /// The pull of the others, and of any backgrounds, on each body.
     pub fn accelerations(&mut self) -> Result<Vec<Vector>, Error> {
         self.field()?.accelerations(self.bodies().positions(), self.bodies().masses())
     }

@@ -1,8 +1,10 @@
 //! A run that a program builds, changes and drives.
 
+mod backgrounds;
 mod course;
 mod editing;
 mod measuring;
+mod models;
 mod moving;
 mod saved;
 mod settings;
@@ -20,6 +22,7 @@ use pavane_core::{Bodies, BodyId};
 use pavane_formats::InputError;
 
 pub use self::course::Course;
+pub use self::models::ModelSpec;
 pub use self::moving::Leg;
 pub(crate) use self::saved::Saved;
 use self::settings::{RECENTRE, frames_entry, settled};
@@ -105,11 +108,15 @@ impl Simulation {
     fn recall(&mut self, folder: &RunFolder) -> Result<(), InputError> {
         let original = folder.scenario()?;
         let (setup, ids) = (Setup::new(&original)?, self.run.bodies().ids());
-        let survivors = |Group { name, members, .. }: &Group| {
+        let survivors = |group: &Group| {
+            let members = &group.members;
             let (first, last) = (setup.bodies().ids()[members.start], setup.bodies().ids()[members.end - 1]);
-            Group::new(name.clone(), ids.partition_point(|&id| id < first)..ids.partition_point(|&id| id <= last))
+            group.moved_to(ids.partition_point(|&id| id < first)..ids.partition_point(|&id| id <= last))
         };
-        self.groups = setup.groups().iter().filter(|group| !group.name.is_empty()).map(survivors).collect();
+        // Groups that differ in softening were told apart when the folder was read.
+        if self.groups.iter().all(|group| group.softening.is_none() && group.model.is_none()) {
+            self.groups = setup.groups().iter().filter(|group| !group.name.is_empty()).map(survivors).collect();
+        }
         // A folder says what became of collisions even if none could happen.
         if self.scenario.settings.get(keys::COLLISIONS).is_some_and(|entry| entry.origin.is_file())
             && self.run.bodies().radii().iter().all(|&radius| radius == 0.0)
@@ -201,7 +208,7 @@ impl Simulation {
         self.bodies().is_empty()
     }
 
-    /// The bodies that came from one table, or were added together under a name, with their present indices.
+    /// The bodies that came from one table or one model, or were added together under a name, with their present indices.
     pub fn groups(&self) -> &[Group] {
         &self.groups
     }

@@ -28,7 +28,10 @@ pub(crate) struct Saved<'a> {
     /// A scenario with no bodies.
     settings: String,
     pub keeps_frames: bool,
+    /// Older files have only these names and members, and newer ones only `whole_groups`.
     groups: Vec<(String, Range<usize>)>,
+    #[serde(default)]
+    whole_groups: Cow<'a, [Group]>,
     pub run: Cow<'a, State>,
     pub integrator: Option<Checkpoint>,
 }
@@ -57,7 +60,8 @@ impl Saved<'_> {
     }
 
     pub fn groups(&self) -> Vec<Group> {
-        self.groups.iter().map(|(name, members)| Group::new(name.clone(), members.clone())).collect()
+        let bare = self.groups.iter().map(|(name, members)| Group::new(name.clone(), members.clone()));
+        bare.chain(self.whole_groups.iter().cloned()).collect()
     }
 }
 
@@ -123,9 +127,11 @@ impl Simulation {
         let lines = entries.map(|entry| format!("{} = {}\n", entry.key.path, toml(entry)));
         Saved {
             name: self.name().to_owned(),
-            settings: lines.fold(format!("{} = {FORMAT_VERSION}\n", keys::VERSION.path), |text, line| text + &line),
+            settings: lines.fold(format!("{} = {FORMAT_VERSION}\n", keys::VERSION.path), |text, line| text + &line)
+                + &self.setup.surroundings.to_toml(),
             keeps_frames: self.keeps_frames,
-            groups: self.groups.iter().map(|group| (group.name.clone(), group.members.clone())).collect(),
+            groups: Vec::new(),
+            whole_groups: Cow::Borrowed(&self.groups),
             run: Cow::Borrowed(&self.run.state),
             integrator: self.run.checkpoint(),
         }

@@ -20,7 +20,9 @@ impl Simulation {
             let path = path_of(keyword)?;
             let remedy = match path.split('.').next() {
                 Some("units") => Some("load a saved copy with other --units, which converts it"),
-                Some("body" | "group") => Some("change the bodies with add, add_many, add_file, update and remove"),
+                Some("body" | "group") => {
+                    Some("change the bodies with add, add_many, add_file, add_model, update and remove")
+                }
                 _ => (path == keys::BARYCENTRIC.path).then_some(RECENTRE),
             };
             if let Some(remedy) = remedy {
@@ -61,10 +63,11 @@ impl Simulation {
 
 pub(super) const RECENTRE: &str = "call move_to_barycentre once the bodies are in place";
 
-/// The settings of `scenario` alone, no longer resting on its files or on their units.
+/// The settings and the backgrounds of `scenario` alone, no longer resting on its files or on their units.
 pub(super) fn settled(scenario: &Scenario, setup: &Setup) -> Result<Scenario, InputError> {
     let mut settled = Scenario::new(scenario.name());
     settled.settings.origin = Origin::Call;
+    settled.backgrounds = Scenario::parse(scenario.name(), &setup.surroundings.to_toml())?.backgrounds;
     for entry in &scenario.settings.entries {
         let dimension = match entry.key.value {
             "TIME" => Some(Dimension::TIME),

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pavane::{GravityMethod, IntegratorKind, KEYS, Kernel, Method, Precision, Stepping, text};
+use pavane_core::models::{Fallback, KINDS, Kind, Parameter};
 use pavane_core::units::NAMED_UNITS;
 
 use crate::*;
@@ -53,6 +54,29 @@ fn the_manuals_scenario_runs() {
     let scenario = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
     let bodies = finish(&plan(scenario, &[]).unwrap());
     assert!((363_000.0..406_000.0).contains(&gap(&bodies.positions()[..1], &bodies.positions()[1..2])));
+}
+
+#[test]
+fn the_page_on_galaxies_lists_every_model_and_its_scenarios_are_sound() {
+    let parameter = |Parameter { name, fallback, help, .. }: &Parameter| match fallback {
+        Fallback::Required => format!("`{name}`: {help}"),
+        Fallback::Quantity(value) => format!("`{name}` ({value}): {help}"),
+        Fallback::ScaleRadii(factor) => format!("`{name}` ({factor} scale radii): {help}"),
+    };
+    let row = |kind: &&Kind| {
+        let roles = [(kind.has_bodies(), "group"), (kind.has_potential(), "background")];
+        let roles = text::list(roles.iter().filter(|role| role.0).map(|role| role.1), "or");
+        let parameters: Vec<_> = kind.parameters.iter().map(parameter).collect();
+        cells([&format!("`{}`", kind.name), &roles, kind.summary, &parameters.join("<br>")])
+    };
+    let heading = cells(["model", "for a", "is", "parameters"]);
+    check_table("galaxies.md", "models", [heading].into_iter().chain(KINDS.iter().map(row)).collect());
+
+    for scenario in
+        fs::read_to_string(page("galaxies.md")).unwrap().split("```").filter_map(|it| it.strip_prefix("toml"))
+    {
+        assert_eq!(plan(scenario, &[]).unwrap().setup().notes(), [""; 0]);
+    }
 }
 
 const STEP: f64 = 1.0 / 1024.0;

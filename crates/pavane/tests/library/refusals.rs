@@ -3,7 +3,7 @@
 use crate::*;
 
 #[track_caller]
-fn assert_refused(text: &str, settings: &[&str], words: &[&str]) {
+pub fn assert_refused(text: &str, settings: &[&str], words: &[&str]) {
     let message = plan(text, settings).expect_err("it was accepted").to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{words:?} are not all in:\n{message}");
 }

@@ -1,6 +1,7 @@
 //! When the sweeps of a step have converged, and how long the next step should be.
 
 use crate::analysis;
+use crate::forces::BackgroundField;
 use crate::integrate::{Halt, Problem, Stepping};
 
 /// At machine precision, the ratio by which each Legendre coefficient of the acceleration should fall below the last.
@@ -101,8 +102,10 @@ impl Control {
         match self.stepping {
             Stepping::Fixed(step) => step,
             Stepping::Adaptive { longest, .. } => {
+                let of_pairs = analysis::tightest_pair(problem.bodies, problem.dynamics).map(|pair| pair.time);
+                let of_backgrounds = BackgroundField::of(problem.dynamics).and_then(|it| it.quickest(problem.bodies));
                 // If nothing pulls, any step is exact.
-                let time = analysis::tightest_pair(problem.bodies, problem.dynamics).map_or(1.0, |pair| pair.time);
+                let time = of_pairs.into_iter().chain(of_backgrounds.map(|it| it.1)).reduce(f64::min).unwrap_or(1.0);
                 (self.decay * time).min(longest.unwrap_or(f64::MAX))
             }
         }

@@ -11,6 +11,7 @@
 
 #![allow(clippy::needless_range_loop, reason = "one index runs over several short arrays, which must unroll")]
 
+mod background;
 mod control;
 mod forces;
 mod particle;
@@ -29,6 +30,7 @@ use self::tides::{Nudge, Tide};
 use super::twofold::Twofold;
 use super::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Profile, Saved, Work};
 use crate::bodies::Bodies;
+use crate::forces::BackgroundField;
 use crate::gravity::law::{Newton, with_law};
 use crate::gravity::{Property, Roster, Softening, pairs};
 use crate::machine::simd::dispatch;
@@ -81,6 +83,7 @@ struct Gauss {
     control: Control,
     roster: Roster,
     softening: Option<Softening>,
+    background: Option<BackgroundField>,
     /// The `AXES` and the `COUNT` of the fastest [`Solver`] that fits.
     shape: (usize, usize),
     machine: Machine,
@@ -104,7 +107,9 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
     let stage = |(place, &index): (usize, &usize)| {
         Stage::new(roster.strengths.get(place).copied().unwrap_or(0.0), bodies.pinned()[index])
     };
-    let newtonian = problem.dynamics.softening.is_none();
+    let background = BackgroundField::of(problem.dynamics);
+    // Every short cut counts on Newton's law being the only force.
+    let newtonian = problem.dynamics.softening.is_none() && background.is_none();
     let planar = newtonian && state.particles.iter().all(Particle::is_planar);
     // The solvers for a known count treat every pair alike, which is wrong for two massless bodies.
     let alike = newtonian && roster.strengths.len() + 1 >= bodies.len() && !bodies.pinned().contains(&true);
@@ -127,6 +132,7 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
         control,
         roster,
         softening: problem.dynamics.softening,
+        background,
         machine: problem.machine.clone(),
     }))
 }
@@ -140,7 +146,8 @@ impl Gauss {
     fn work_on<T: Send>(&mut self, job: impl FnOnce(Setting, &mut State, &mut Scratch) -> T + Send) -> T {
         let (pairs, workers) = (self.roster.pairs(), &self.machine.workers);
         let cancellable = pairs * forces::PAIR_COST >= pairs::WORTH_CANCELLING;
-        let setting = Setting { control: self.control, sources: self.roster.strengths.len(), workers, cancellable };
+        let (sources, background) = (self.roster.strengths.len(), self.background.as_ref());
+        let setting = Setting { control: self.control, sources, background, workers, cancellable };
         workers.enter(pairs > MOST_TIDES, || job(setting, &mut self.state, &mut self.scratch))
     }
 

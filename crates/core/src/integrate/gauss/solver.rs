@@ -8,6 +8,7 @@ use super::particle::{Coefficients, Particle, Predictor};
 use super::tableau::STAGES;
 use super::tides::{Nudge, Tide};
 use super::{Clock, State};
+use crate::forces::BackgroundField;
 use crate::gravity::law::Law;
 use crate::integrate::Halt;
 use crate::integrate::twofold::Twofold;
@@ -40,6 +41,7 @@ pub struct Setting<'a> {
     pub control: Control,
     /// How many of the bodies pull.
     pub sources: usize,
+    pub background: Option<&'a BackgroundField>,
     pub workers: &'a Workers,
     /// Whether a step takes long enough to give way to an interrupt.
     pub cancellable: bool,

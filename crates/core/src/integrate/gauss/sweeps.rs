@@ -9,7 +9,7 @@ use super::control::Control;
 use super::forces::{self, Anchor, Pulls};
 use super::particle::Coefficients;
 use super::solver::{Bench, Solver};
-use super::tides;
+use super::{background, tides};
 use crate::gravity::law::Law;
 use crate::gravity::pairs::Pass;
 use crate::machine::Cancelled;
@@ -78,6 +78,9 @@ impl<S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'_, S, L, AX
             pass.within(sources);
             pass.onto(sources, tracers);
             pass.outcome()?;
+            if let Some(field) = self.setting.background {
+                background::pull(field, coefficients.nodes.to_array(), FIRST, bench.stages, self.setting.workers);
+            }
         }
         let mut largest = f64x4::splat(self.simd, 0.0);
         for (particle, stage) in bench.particles.iter_mut().zip(bench.stages.iter_mut()) {

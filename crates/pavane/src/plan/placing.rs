@@ -1,0 +1,128 @@
+//! Where galaxies stand: at a position, or on an orbit about something else.
+
+use pavane_core::units::Dimension;
+use pavane_core::{Body, vector};
+use pavane_formats::InputError;
+
+use super::galaxies::Scene;
+use super::orbits;
+use super::recipe::Recipe;
+use crate::scenario::{Entry, Section, derived, keys};
+
+/// The groups of one galaxy.
+pub(super) struct Site {
+    pub name: String,
+    /// Their numbers among the recipes.
+    pub parts: Vec<usize>,
+    /// The entries that place and tilt it, from any of them. Those of its orbit are under a body's keys.
+    pub section: Section,
+}
+
+fn is_placing(entry: &Entry) -> bool {
+    [keys::CENTRE, keys::DRIFT].contains(&entry.key) || derived::element(entry.key).is_some()
+}
+
+/// Sorts `recipes` into galaxies. Those that name none and are not placed would all overlap, so they are one.
+pub(super) fn sites(recipes: &[Recipe]) -> Result<Vec<Site>, InputError> {
+    let mut sites: Vec<(Option<Option<&str>>, Site)> = Vec::new();
+    for (number, Recipe { section, name, .. }) in recipes.iter().enumerate() {
+        let label = section.read(keys::GALAXY, Entry::text)?;
+        let shared = (label.is_some() || !section.entries.iter().any(is_placing)).then_some(label);
+        let place = sites.iter().position(|(other, _)| shared.is_some() && *other == shared).unwrap_or_else(|| {
+            let (name, section) = (label.unwrap_or(name).to_owned(), Section::new(section.origin.clone()));
+            sites.push((shared, Site { name, parts: Vec::new(), section }));
+            sites.len() - 1
+        });
+        let site = &mut sites[place].1;
+        site.parts.push(number);
+        for entry in
+            section.entries.iter().filter(|it| is_placing(it) || [keys::TILT, keys::TILT_NODE].contains(&it.key))
+        {
+            let key = derived::element(entry.key).unwrap_or(entry.key);
+            if site.section.get(key).is_some() {
+                let error = entry.refuse(format_args!("the galaxy {} is given `{}` twice", site.name, key.name()));
+                return Err(error.remedy("it holds for the whole galaxy: give it to one of its groups"));
+            }
+            site.section.insert(Entry { key, ..entry.clone() });
+        }
+    }
+    Ok(sites.into_iter().map(|(_, site)| site).collect())
+}
+
+/// The mass, the position and the velocity of each of `sites`.
+pub(super) fn centres(sites: &[Site], recipes: &[Recipe], scene: &Scene) -> Result<Vec<Body>, InputError> {
+    let mut centres = vec![None; sites.len()];
+    while let Some(first) = centres.iter().position(Option::is_none) {
+        let before = centres.iter().flatten().count();
+        for (number, site) in sites.iter().enumerate() {
+            if centres[number].is_none() {
+                let placer = Placer { sites, recipes, scene, centres: &centres };
+                centres[number] = placer.centre(site).map_err(|error| error.about(&site.name))?;
+            }
+        }
+        if centres.iter().flatten().count() == before {
+            let cause =
+                format_args!("the orbit of {} leads back to a galaxy that is not yet placed", sites[first].name);
+            return Err(orbits::refuse(&sites[first].section, cause).remedy("give one of them a position"));
+        }
+    }
+    Ok(centres.into_iter().flatten().collect())
+}
+
+struct Placer<'a> {
+    sites: &'a [Site],
+    recipes: &'a [Recipe<'a>],
+    scene: &'a Scene<'a>,
+    centres: &'a [Option<Body>],
+}
+
+impl Placer<'_> {
+    /// `None` while what it orbits is not yet placed.
+    fn centre(&self, Site { parts, section, .. }: &Site) -> Result<Option<Body>, InputError> {
+        let Scene { measures, gravitational_constant, surroundings, .. } = *self.scene;
+        let mass = parts.iter().map(|&part| self.recipes[part].component.distribution.mass()).sum();
+        if orbits::orbit_entry(section).is_none() {
+            let read =
+                |key, dimension| section.read(key, |it| measures.vector(it, dimension)).map(Option::unwrap_or_default);
+            let (position, velocity) = (read(keys::CENTRE, Dimension::LENGTH)?, read(keys::DRIFT, Dimension::SPEED)?);
+            return Ok(Some(Body { mass, position, velocity, ..Body::default() }));
+        }
+        if let Some(entry) = section.get(keys::CENTRE).or(section.get(keys::DRIFT)) {
+            let error = entry.refuse(format_args!("`orbit` and `{}` are both given", entry.key.name()));
+            return Err(error.remedy("an orbit sets the position and the velocity: keep one or the other"));
+        }
+        let aimless =
+            || orbits::refuse(section, "the orbit does not say what it is around").remedy("add around = \"NAME\"");
+        let around = section.get(keys::AROUND).ok_or_else(aimless)?;
+        if let Some(centre) = surroundings.centre_of(around.text()?) {
+            let body = Body { mass, ..Body::default() };
+            return surroundings.launch(body, section, centre, measures, gravitational_constant).map(Some);
+        }
+        let Some(host) = self.host(around)? else { return Ok(None) };
+        let strength = gravitational_constant * (host.mass + if host.pinned { 0.0 } else { mass });
+        let (position, velocity) = orbits::relative_state(section, measures, strength)?;
+        let (position, velocity) = (vector::add(host.position, position), vector::add(host.velocity, velocity));
+        Ok(Some(Body { mass, position, velocity, ..Body::default() }))
+    }
+
+    /// The galaxy, the group or the body that `around` names, as a point. A component stands for its whole galaxy.
+    fn host(&self, around: &Entry) -> Result<Option<Body>, InputError> {
+        let (name, Scene { bodies, groups, .. }) = (around.text()?, *self.scene);
+        let has_part = |site: &Site| site.parts.iter().any(|&part| self.recipes[part].name == name);
+        if let Some(number) = self.sites.iter().position(|site| site.name == name || has_part(site)) {
+            return Ok(self.centres[number].clone());
+        }
+        let galaxies = || groups.iter().map(|it| (it, it.model.as_ref().map_or(&it.name, |model| &model.galaxy)));
+        if let Some((_, wanted)) = galaxies().find(|(group, galaxy)| group.name == name || *galaxy == name) {
+            let parts = galaxies().filter(|(_, galaxy)| *galaxy == wanted);
+            return Ok(Some(bodies.barycentre(parts.flat_map(|(group, _)| group.members.clone()))));
+        }
+        let body = bodies.names().find(|&(_, other)| other == name).and_then(|(id, _)| bodies.index_of(id));
+        body.map(|index| Some(bodies.get(index))).ok_or_else(|| {
+            let new = self.sites.iter().map(|site| &site.name);
+            let names = new.chain(galaxies().map(|(_, galaxy)| galaxy)).map(String::as_str);
+            let names = names.chain(self.scene.surroundings.iter().map(|(name, _)| name));
+            orbits::no_such_name(name, names.chain(bodies.names().map(|(_, name)| name))).at(around.origin.place())
+        })
+    }
+}

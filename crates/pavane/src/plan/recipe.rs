@@ -1,0 +1,165 @@
+//! What the section of a group says of the bodies to draw from its model.
+
+use pavane_core::models::{Axis, Component, MassLaw, Model, Velocities};
+use pavane_core::text::brief;
+use pavane_core::units::Dimension;
+use pavane_formats::InputError;
+
+use super::group::{self, TABLE_KEYS};
+use super::measures::Measures;
+use super::models;
+use crate::memory;
+use crate::scenario::{Entry, Key, Role, Section, keys};
+
+const MOST_BODIES: u64 = 1_000_000_000_000_000;
+
+/// The columns of a body take 65 bytes, and whatever uses them makes at least one copy.
+const BYTES_OF_A_BODY: f64 = 130.0;
+
+/// The masses of a stated range may be scaled by this factor, either way, before that is worth a note.
+const QUIET_SCALING: f64 = 1.1;
+
+/// The keys that mean nothing for one body at the centre.
+const FOR_MANY: &[&Key] =
+    &[keys::VELOCITIES, keys::SPIN_AXIS, keys::SPEED_FACTOR, keys::TOOMRE_Q, keys::MASSES, keys::MASS_RANGE];
+
+/// A group that is yet to be drawn.
+pub(crate) struct Recipe<'a> {
+    pub section: &'a Section,
+    pub name: String,
+    pub model: Model,
+    pub planar: bool,
+    /// Its softening is still to be settled.
+    pub component: Component,
+    pub count: usize,
+    pub softening: Option<f64>,
+    pub note: Option<String>,
+}
+
+impl<'a> Recipe<'a> {
+    /// `None` if the section is that of a table. Unless it is named, it takes a name that `is_taken` does not know.
+    pub fn read(
+        section: &'a Section,
+        measures: &Measures,
+        is_taken: impl Fn(&str) -> bool,
+    ) -> Result<Option<Self>, InputError> {
+        if section.get(keys::FILE).is_some() {
+            return Ok(None);
+        }
+        let no_bodies = || {
+            section
+                .origin
+                .refuse("this group has no bodies")
+                .remedy("name a table: file = \"bodies.csv\"")
+                .remedy("or a model and a count: model.plummer = { mass = 1, scale_radius = 1 } and count = 1000")
+        };
+        let model = models::read(section, Role::Group, measures)?.ok_or_else(no_bodies)?;
+        let kind = model.kind().name;
+        let mut free = (1..).map(|number| if number == 1 { kind.to_owned() } else { format!("{kind}-{number}") });
+        let name = match section.read(keys::GROUP_NAME, Entry::text)? {
+            Some(name) => name.to_owned(),
+            None => free.find(|name| !is_taken(name)).unwrap_or_default(),
+        };
+        Self::of_model(section, model, name.clone(), measures).map(Some).map_err(|error| error.about(name))
+    }
+
+    fn of_model(section: &'a Section, model: Model, name: String, measures: &Measures) -> Result<Self, InputError> {
+        let forbid = |keys: &[&Key], reason: &str| {
+            let Some(entry) = keys.iter().find_map(|key| section.get(key)) else { return Ok(()) };
+            Err(entry.refuse(format_args!("`{}` {reason}", entry.key.name())).remedy("leave it out"))
+        };
+        forbid(TABLE_KEYS, "is for a group from a `file`, and this one has a `model`")?;
+        let planar = section.read(keys::PLANAR, Entry::switch)?.unwrap_or(false);
+        if let Some(entry) = models::parameter_entry(section, Role::Group, model.kind(), "thickness")
+            && planar
+            && measures.number(entry, Dimension::LENGTH)? != 0.0
+        {
+            return Err(entry.refuse("a `planar` model has no `thickness`").remedy("leave out one or the other"));
+        }
+        let distribution = model.distribution(planar).ok_or_else(|| section.origin.refuse("it has no bodies"))?;
+        let (is_point, is_flat) = (distribution.profile().is_none(), distribution.thickness().is_some());
+        if is_point {
+            forbid(FOR_MANY, "means nothing for one body at the centre")?;
+        }
+
+        let number = |key| section.read(key, |entry| measures.size(entry, Dimension::NUMBER));
+        let usual = Component::new(distribution);
+        let velocities = section.read(keys::VELOCITIES, |entry| entry.choice(Velocities::ALL, Velocities::name))?;
+        let velocities = velocities.unwrap_or_default();
+        if !is_flat || velocities != Velocities::Equilibrium {
+            forbid(&[keys::TOOMRE_Q], "is for a disk or a `planar` model whose velocities are in `equilibrium`")?;
+        }
+        let axis = section.read(keys::SPIN_AXIS, |entry| entry.choice(Axis::ALL, Axis::name))?;
+        let component = Component {
+            masses: mass_law(section, measures)?,
+            velocities,
+            axis: axis.unwrap_or(if velocities == Velocities::Equilibrium { usual.axis } else { Axis::Common }),
+            speed_factor: number(keys::SPEED_FACTOR)?.unwrap_or(usual.speed_factor),
+            toomre_q: number(keys::TOOMRE_Q)?.unwrap_or(usual.toomre_q),
+            ..usual
+        };
+        if component.masses.is_none() {
+            forbid(&[keys::MASS_RANGE], "needs `masses` that are not equal")?;
+        }
+
+        let fitting = component.masses.as_ref().map(|law| component.distribution.mass() / law.mean());
+        let count = match (section.get(keys::COUNT), fitting) {
+            (Some(entry), _) => entry.count(1..=if is_point { 1 } else { MOST_BODIES })?,
+            (None, Some(fitting)) => (fitting.round() as u64).max(1),
+            (None, None) if is_point => 1,
+            (None, None) => {
+                return Err(section.origin.refuse("there is no `count`").remedy("say how many bodies to draw"));
+            }
+        };
+        let scaling = fitting.filter(|_| section.get(keys::MASS_RANGE).is_some()).map(|fitting| fitting / count as f64);
+        let note = scaling.filter(|scaling| !(1.0 / QUIET_SCALING..=QUIET_SCALING).contains(scaling)).map(|scaling| {
+            format!(
+                "{name}: the masses of `mass_range` are multiplied by about {}, to add up to the model's: leave out \
+                 `count` to keep the range",
+                pavane_core::text::rounded(scaling, 2)
+            )
+        });
+        let (count, softening) =
+            (usize::try_from(count).unwrap_or(usize::MAX), group::softening(section, keys::GROUP_SOFTENING, measures)?);
+        Ok(Self { section, name, model, planar, component, count, softening, note })
+    }
+
+    /// The refusal of its count for want of memory.
+    pub fn too_many(&self, error: InputError) -> InputError {
+        let origin = self.section.get(keys::COUNT).map_or(&self.section.origin, |entry| &entry.origin);
+        error.at(origin.place()).remedy("give a smaller `count`")
+    }
+}
+
+/// Refuses `recipes` whose bodies cannot fit in memory.
+pub(crate) fn check_room<'a>(recipes: impl Iterator<Item = &'a Recipe<'a>> + Clone) -> Result<(), InputError> {
+    let Some(largest) = recipes.clone().max_by_key(|recipe| recipe.count) else { return Ok(()) };
+    let count: f64 = recipes.map(|recipe| recipe.count as f64).sum();
+    memory::check_room(&format!("{} bodies", brief(count)), count * BYTES_OF_A_BODY).map_err(|it| largest.too_many(it))
+}
+
+fn mass_law(section: &Section, measures: &Measures) -> Result<Option<MassLaw>, InputError> {
+    let Some(entry) = section.get(keys::MASSES) else { return Ok(None) };
+    // A run without units counts in solar masses.
+    let sun = measures.quantity("mass", "1 Msun", Dimension::MASS, false).unwrap_or(1.0);
+    let range = section.read(keys::MASS_RANGE, |entry| {
+        let ends =
+            entry.items().iter().map(|end| measures.positive(end, Dimension::MASS)).collect::<Result<Vec<_>, _>>()?;
+        match ends[..] {
+            [lightest, heaviest] if lightest < heaviest && lightest >= 1e-60 && heaviest <= 1e60 => {
+                Ok([lightest, heaviest])
+            }
+            _ => Err(entry
+                .refuse("`mass_range` must be a lighter mass and a heavier one")
+                .remedy("write it like [0.5, 2]")),
+        }
+    })?;
+    let stars = range.unwrap_or([0.08 * sun, 100.0 * sun]);
+    let no_range = || entry.refuse("random masses need a `mass_range`").remedy("give one, such as [0.5, 2]");
+    Ok(match entry.choice(&["equal", "random", "salpeter", "kroupa"], |name| name)? {
+        "random" => Some(MassLaw::uniform(range.ok_or_else(no_range)?)),
+        "salpeter" => Some(MassLaw::salpeter(stars)),
+        "kroupa" => Some(MassLaw::kroupa(stars, sun)),
+        _ => None,
+    })
+}
