@@ -136,7 +136,9 @@ class RunFolder(Result):
             return super().__getitem__(body)
         return self.read(only=self._cast().index(Among(self._cast(), self._token).one(body)))[0]
 
-    def plot(self, kind: Literal["orbits", "energy"], file: Path) -> None:
+    def plot(
+        self, kind: Literal["orbits", "energy", "density", "profile", "rotation", "lagrangian"], file: Path
+    ) -> None:
         """Draws what `pavane plot` does, into a file whose name ends in .png or .svg."""
         self._folder.plot(kind, _values.path(file))
 

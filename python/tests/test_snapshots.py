@@ -76,3 +76,9 @@ def test_a_snapshot_from_which_h5py_took_bodies_is_still_read(galaxy, tmp_path):
     with pytest.warns(pavane.PavaneWarning, match="no longer match its groups"):
         sim = pavane.load(tmp_path / "galaxy.h5")
     assert (len(sim), sim["Sgr A★"].mass, sim.units) == (21, 40, galaxy.units)
+
+
+@pytest.mark.parametrize("kind", ["density", "profile", "rotation", "lagrangian"])
+def test_a_galaxy_is_plotted_from_its_snapshots(galaxy, tmp_path, kind):
+    galaxy.run(until=251, frames=2, out=tmp_path / "run", format="hdf5").plot(kind, tmp_path / "plot.svg")
+    assert ("data:image/png" if kind == "density" else ">halo<") in (tmp_path / "plot.svg").read_text("utf-8")

@@ -71,7 +71,7 @@ fn plot_kinds() -> impl TypedValueParser<Value = PlotKind> {
 
 #[derive(Args)]
 pub struct Input {
-    /// A scenario (.toml), a table or a snapshot of bodies, the folder of a run, a saved simulation or the name of an example
+    /// A scenario (.toml), a table, a snapshot, the folder of a run, a saved simulation or the name of an example
     #[arg(value_name = "INPUT")]
     pub path: PathBuf,
     #[command(flatten)]

@@ -47,6 +47,20 @@ impl Axis {
         Self { start: first.into(), end: last.into(), ticks }
     }
 
+    /// An axis of base-ten logarithms that covers `low` to `high` with little to spare.
+    pub fn logarithmic(low: f64, high: f64) -> Self {
+        let pad = (0.04 * (high - low)).max(0.25 - (high - low) / 2.0);
+        let (start, end) = (low - pad, high + pad);
+        let ticks: Vec<(f64, String)> = if end - start > 3.2 {
+            Self::decades(start, end).ticks
+        } else {
+            let powers = (start.floor() as i32..=end.floor() as i32).map(|exponent| 10f64.powi(exponent));
+            let values = powers.flat_map(|power| [power, 2.0 * power, 5.0 * power]);
+            values.map(|value| (value.log10(), numbers::write(value, value))).collect()
+        };
+        Self { start, end, ticks: ticks.into_iter().filter(|(place, _)| (start..=end).contains(place)).collect() }
+    }
+
     fn fraction(&self, value: f64) -> f64 {
         (value - self.start) / (self.end - self.start)
     }

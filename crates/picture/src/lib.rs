@@ -1,7 +1,8 @@
 //! Still plots of an N-body run, as SVG or PNG.
 //!
-//! Fill in a plot ([`Orbits`], [`ErrorPlot`]), draw it into a [`Picture`], and encode that in either [`Format`].
-//! Plots choose their own framing, accept any numbers, and give the same bytes for the same input.
+//! Fill in a plot ([`Orbits`], [`Density`], [`Chart`], [`ErrorPlot`]), draw it into a [`Picture`], and encode that in
+//! either [`Format`]. Plots choose their own framing, accept any numbers, and give the same bytes for the same
+//! input.
 //!
 //! ```
 //! use pavane_picture::{Format, Orbits, Track};
@@ -18,6 +19,8 @@
 //! ```
 
 mod axis;
+mod chart;
+mod density;
 mod error_plot;
 mod font;
 mod geometry;
@@ -28,6 +31,8 @@ mod raster;
 mod style;
 mod svg;
 
+pub use chart::{Chart, Mark, Quantity, Series};
+pub use density::Density;
 pub use error_plot::{ErrorPlot, ErrorSeries};
 pub use orbits::{Orbits, Track};
 pub use picture::{Format, Picture};

@@ -17,6 +17,8 @@ pub enum Format {
 #[derive(Clone, Debug)]
 pub struct Picture {
     pub(crate) title: String,
+    /// The [shade](crate::style::shade) of each pixel, row by row, in place of the sky.
+    pub(crate) backdrop: Option<Vec<u8>>,
     /// From the back to the front.
     pub(crate) shapes: Vec<Shape>,
 }
@@ -94,12 +96,14 @@ impl Picture {
     }
 
     pub(crate) fn blank() -> Self {
-        Self { title: String::new(), shapes: Vec::new() }
+        Self { title: String::new(), backdrop: None, shapes: Vec::new() }
     }
 
     /// Puts the title and the caption over whatever has been drawn.
     pub(crate) fn with_heading(mut self, title: &str, caption: &str) -> Self {
         let room = PAGE.inset(MARGIN).width();
+        // A backdrop has its key in the other corner.
+        let room = room - if self.backdrop.is_some() { 320.0 } else { 0.0 };
         self.title = font::fit(title, 27.0, room);
         self.text(self.title.clone(), point(MARGIN, 62.0), Anchor::Start, 27.0, BRIGHT);
         self.text(font::fit(caption, 15.0, room), point(MARGIN, 89.0), Anchor::Start, 15.0, MUTED);

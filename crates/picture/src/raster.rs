@@ -8,13 +8,14 @@ use std::ops::Range;
 use crate::font;
 use crate::geometry::{Curve, Point, point};
 use crate::picture::{Pen, Picture, Shape, Step, Text};
-use crate::style::{Colour, GLOW, PAGE, SKY};
-
-const WIDTH: usize = PAGE.right as usize;
-const HEIGHT: usize = PAGE.bottom as usize;
+use crate::style::{Colour, GLOW, HEIGHT, SKY, WIDTH, shade};
 
 pub fn encode(picture: &Picture) -> Vec<u8> {
     let mut canvas = Canvas::new();
+    if let Some(tones) = &picture.backdrop {
+        let palette = palette();
+        canvas.pixels.iter_mut().zip(tones).for_each(|(pixel, &tone)| *pixel = palette[usize::from(tone)]);
+    }
     for shape in &picture.shapes {
         match shape {
             Shape::Stroke(path, pen) => canvas.stroke(path, pen),
@@ -24,6 +25,23 @@ pub fn encode(picture: &Picture) -> Vec<u8> {
         }
     }
     canvas.compress().expect("a whole image can be written to memory")
+}
+
+/// A backdrop alone, as a PNG of one byte to the pixel.
+pub fn encode_backdrop(tones: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, WIDTH as u32, HEIGHT as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(palette().into_flattened());
+    // The palette is in order of brightness, so neighbouring pixels have neighbouring indices.
+    encoder.set_filter(png::Filter::Paeth);
+    let write = |mut writer: png::Writer<_>| writer.write_image_data(tones).and_then(|()| writer.finish());
+    encoder.write_header().and_then(write).expect("a whole image can be written to memory");
+    bytes
+}
+
+fn palette() -> Vec<[u8; 3]> {
+    (0..=255).map(|tone| shade(tone).0).collect()
 }
 
 struct Canvas {

@@ -3,6 +3,8 @@
 use crate::geometry::Rect;
 
 pub const PAGE: Rect = Rect { left: 0.0, top: 0.0, right: 1200.0, bottom: 900.0 };
+pub const WIDTH: usize = PAGE.right as usize;
+pub const HEIGHT: usize = PAGE.bottom as usize;
 /// The space between the edge of the page and any heading or legend.
 pub const MARGIN: f64 = 48.0;
 
@@ -41,6 +43,26 @@ impl Colour {
         let mix = |from: u8, to: u8| (i32::from(from) * (256 - share) + i32::from(to) * share + 128) >> 8;
         Self([0, 1, 2].map(|channel| mix(self.0[channel], other.0[channel]) as u8))
     }
+}
+
+/// From the sky through blue and amber to white, rising evenly in lightness.
+const RAMP: [Colour; 9] = [
+    SKY,
+    Colour([0x10, 0x17, 0x38]),
+    Colour([0x20, 0x2a, 0x68]),
+    Colour([0x44, 0x3d, 0x94]),
+    Colour([0x7e, 0x52, 0xa4]),
+    Colour([0xc4, 0x6c, 0x90]),
+    Colour([0xf5, 0x98, 0x6c]),
+    Colour([0xff, 0xd2, 0x8a]),
+    Colour([0xff, 0xfd, 0xf2]),
+];
+
+/// The colour of a density, from 0 for the least that shows to 255 for the greatest.
+pub fn shade(tone: u8) -> Colour {
+    let place = f64::from(tone) / 255.0 * (RAMP.len() - 1) as f64;
+    let stop = (place as usize).min(RAMP.len() - 2);
+    RAMP[stop].toward(RAMP[stop + 1], place - stop as f64)
 }
 
 /// The opacity of a glow at evenly spaced distances from its centre to its rim.

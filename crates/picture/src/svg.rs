@@ -4,8 +4,11 @@
 
 use std::fmt::{self, Display, Write};
 
+use base64::Engine;
+
 use crate::geometry::Point;
 use crate::picture::{Anchor, Pen, Picture, Shape, Step, Text};
+use crate::raster;
 use crate::style::{Colour, GLOW, PAGE, SKY};
 
 const FONTS: &str = "Inter,'Helvetica Neue','Segoe UI',Roboto,Arial,sans-serif";
@@ -35,6 +38,10 @@ impl Svg {
         )?;
         writeln!(self.out, "<title>{}</title>", escape(&picture.title))?;
         writeln!(self.out, r#"<rect width="{right}" height="{bottom}" fill="{SKY}"/>"#)?;
+        if let Some(tones) = &picture.backdrop {
+            let image = base64::engine::general_purpose::STANDARD.encode(raster::encode_backdrop(tones));
+            writeln!(self.out, r#"<image width="{right}" height="{bottom}" href="data:image/png;base64,{image}"/>"#)?;
+        }
         for shape in &picture.shapes {
             match shape {
                 Shape::Stroke(path, pen) => self.path(pen, |svg| path.iter().for_each(|step| svg.step(step))),

@@ -194,7 +194,7 @@ fn column<Value, Number: H5Type, const WIDTH: usize>(
     Ok(data)
 }
 
-/// What GADGET's layout has no place for. It is kept apart from the particle types, where text would trip other readers.
+/// What GADGET's layout has no place for. Among the particle types, text would trip other readers.
 fn write_own(group: &H5Group, contents: &Contents, parts: &[Part], rows: &Rows) -> Result<()> {
     let bodies = contents.bodies;
     let id = |index: usize| bodies.ids()[index].0;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use pavane_formats::{InputError, Place};
 
-use super::{LOCK, RESULTS, SCENARIO, SNAPSHOTS, TRAJECTORY, final_file, group_file, snapshots};
+use super::{DENSITIES, LOCK, RESULTS, SCENARIO, SNAPSHOTS, TRAJECTORY, final_file, group_file, snapshots};
 use crate::plan::HEADING;
 use crate::{Error, Plan, Storage, files};
 
@@ -107,6 +107,7 @@ fn in_the_way(folder: &Path, overwrite: bool, plan: &Plan) -> Result<Vec<PathBuf
     // Each file that a run wrote or that this one will, and whether it may be removed.
     let mut named = vec![(folder.join(SCENARIO), earlier.is_some())];
     named.extend(RESULTS.map(|name| (folder.join(name), is_result(name))));
+    named.extend(DENSITIES.iter().filter(|_| earlier.is_some()).map(|name| (folder.join(name), true)));
     for storage in Storage::ALL {
         let (was_used, will_be_used) = (earlier_has("format", storage.name()), plan.storage() == storage);
         let groups = if will_be_used { plan.setup().groups().len() } else { 0 };

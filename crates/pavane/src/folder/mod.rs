@@ -1,5 +1,6 @@
 //! The folder of a run: writing it, reading it and drawing from it.
 
+mod charts;
 mod checkpoint;
 mod claim;
 mod frames;
@@ -43,6 +44,9 @@ const LOCK: &str = ".pavane-lock";
 
 /// What any run writes, beside its scenario and its bodies.
 const RESULTS: [&str; 6] = [CHECKPOINT, SUMMARY, DIAGNOSTICS, EVENTS, "orbits.svg", "orbits.png"];
+
+/// What a run of many bodies draws in place of its orbits.
+const DENSITIES: [&str; 2] = ["density.svg", "density.png"];
 
 const SNAPSHOT_ENDINGS: [&str; 2] = ["hdf5", "h5"];
 
@@ -140,12 +144,17 @@ impl RunFolder {
     pub fn plot(&self, kind: PlotKind, file: &Path) -> Result<(), Error> {
         let format = if ending(file, &["png", "svg"])? == "png" { Format::Png } else { Format::Svg };
         let summary = self.summary()?;
+        let saved = || Checkpoint::read(&self.path.join(CHECKPOINT))?.ok_or_else(|| self.not_saved());
         let picture = match kind {
             PlotKind::Energy => plots::energy(&summary, &self.path.join(DIAGNOSTICS))?,
             PlotKind::Orbits => {
-                let saved = Checkpoint::read(&self.path.join(CHECKPOINT))?.ok_or_else(|| self.not_saved())?;
+                let saved = saved()?;
                 plots::orbits(&summary, &saved.sketch, saved.run.time, &saved.run.bodies)
             }
+            PlotKind::Density => saved().map(|saved| plots::density(&summary, saved.run.time, &saved.run.bodies))?,
+            PlotKind::Profile => charts::profile(&summary, self.plan()?.1.setup(), &saved()?.run.bodies)?.draw(),
+            PlotKind::Rotation => charts::rotation(&summary, self.plan()?.1.setup(), &saved()?.run.bodies)?.draw(),
+            PlotKind::Lagrangian => charts::lagrangian(&summary, &self.plan()?.1, self)?.draw(),
         };
         files::replace(file, Durability::Cached, |file| file.write_all(&picture.encode(format)))
     }

@@ -4,14 +4,19 @@ use std::path::Path;
 
 use pavane_core::Bodies;
 use pavane_core::text::rounded;
+use pavane_core::units::{Dimension, Units};
 use pavane_formats::{InputError, table};
-use pavane_picture::{ErrorPlot, ErrorSeries, Orbits, Picture};
+use pavane_picture::{Density, ErrorPlot, ErrorSeries, Orbits, Picture};
 
 use super::Summary;
 use super::sketch::Sketch;
+use crate::Setup;
 
 /// A series keeps between this many points and twice as many.
 const POINTS: usize = 2000;
+
+/// The orbits of a few among more bodies than this say little about them.
+const MOST_FOR_ORBITS: usize = 300;
 
 /// What a plot shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,26 +26,68 @@ pub enum PlotKind {
     Orbits,
     /// The errors in energy and angular momentum against time.
     Energy,
+    /// The projected density of the last state.
+    Density,
+    /// The density of each group against radius: at the start, at the end and in its model.
+    Profile,
+    /// The mean rotation of each group in the last state, and the circular speed.
+    Rotation,
+    /// The radii that hold some shares of each group's mass, against time.
+    Lagrangian,
 }
 
 impl PlotKind {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::Orbits, Self::Energy];
+    pub const ALL: &[Self] =
+        &[Self::Orbits, Self::Energy, Self::Density, Self::Profile, Self::Rotation, Self::Lagrangian];
 
     /// What users call it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Orbits => "orbits",
             Self::Energy => "energy",
+            Self::Density => "density",
+            Self::Profile => "profile",
+            Self::Rotation => "rotation",
+            Self::Lagrangian => "lagrangian",
         }
+    }
+
+    /// The picture that says most about a run of these `bodies`, whose trajectory is kept for so many.
+    pub(super) fn suiting(bodies: &Bodies, kept: usize) -> Self {
+        if kept > MOST_FOR_ORBITS && is_mass_spread(bodies) { Self::Density } else { Self::Orbits }
     }
 }
 
-fn unit(summary: &Summary, base: usize) -> Option<String> {
+/// Whether most of the mass is in light bodies, as in a galaxy and not in a belt of asteroids.
+fn is_mass_spread(bodies: &Bodies) -> bool {
+    let total: f64 = bodies.masses().iter().sum();
+    bodies.masses().iter().filter(|&&mass| mass < 0.01 * total).sum::<f64>() > 0.5 * total
+}
+
+pub(super) fn unit(summary: &Summary, base: usize) -> Option<String> {
     summary.units.as_ref().map(|units| units[base].clone())
 }
 
-fn caption(summary: &Summary, time: f64) -> String {
+/// The name and the unit of a density, of mass or of number, in an area or a volume.
+pub(super) fn density_of(summary: &Summary, by_mass: bool, is_flat: bool) -> (&'static str, Option<String>) {
+    let names = [["number density", "bodies per area"], ["density", "surface density"]];
+    let symbol = |[length, _, mass]: &[String; 3]| {
+        let length = if length.chars().all(char::is_alphabetic) { length.clone() } else { format!("({length})") };
+        format!("{}/{length}{}", if by_mass { mass } else { "1" }, if is_flat { '²' } else { '³' })
+    };
+    (names[usize::from(by_mass)][usize::from(is_flat)], summary.units.as_ref().map(symbol))
+}
+
+/// The unit in which to show speeds, and its number in that of the run. Stars' speeds are known in km/s.
+pub(super) fn speed_unit(setup: &Setup) -> (Option<String>, f64) {
+    let both = setup.units().zip(Units::parse("km", "s", "kg").ok());
+    both.map_or((None, 1.0), |(units, usual)| {
+        (Some("km/s".to_owned()), units.ratio_to(&usual, Dimension::SPEED).apply(1.0))
+    })
+}
+
+pub(super) fn caption(summary: &Summary, time: f64) -> String {
     let error = summary.energy_error.map(|error| format!(" · energy error {}", rounded(error, 1))).unwrap_or_default();
     format!("{} · {}{error}", summary.stretch(summary.start, time), summary.integrator)
 }
@@ -49,6 +96,14 @@ pub(super) fn orbits(summary: &Summary, sketch: &Sketch, time: f64, bodies: &Bod
     let (times, tracks, others) = sketch.paths(time, bodies);
     let (title, caption) = (summary.title.clone(), caption(summary, time));
     Orbits { title, caption, length_unit: unit(summary, 0), times, tracks, others }.draw()
+}
+
+pub(super) fn density(summary: &Summary, time: f64, bodies: &Bodies) -> Picture {
+    let masses = Some(bodies.masses()).filter(|_| is_mass_spread(bodies));
+    let (name, symbol) = density_of(summary, masses.is_some(), true);
+    let legend = symbol.map_or(name.to_owned(), |symbol| format!("{name} ({symbol})"));
+    let (title, caption) = (summary.title.clone(), caption(summary, time));
+    Density { title, caption, length_unit: unit(summary, 0), legend, positions: bodies.positions(), masses }.draw()
 }
 
 pub(super) fn energy(summary: &Summary, diagnostics: &Path) -> Result<Picture, InputError> {

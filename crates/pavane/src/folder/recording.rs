@@ -16,7 +16,7 @@ use super::claim::Claim;
 use super::sketch::Sketch;
 use super::snapshots::Layout;
 use super::tables::{self, Recorder, STREAMS};
-use super::{CHECKPOINT, RunFolder, SCENARIO, SUMMARY, Status, Summary, final_file, group_file, plots};
+use super::{CHECKPOINT, PlotKind, RunFolder, SCENARIO, SUMMARY, Status, Summary, final_file, group_file, plots};
 use crate::files::{self, Durability, Mark};
 use crate::plan::picture_name;
 use crate::scenario::keys;
@@ -196,10 +196,15 @@ impl Recording {
         self.claim.path.join(final_file(self.plan.storage()))
     }
 
-    /// Where the picture of the orbits goes, if there is to be one.
+    /// Where the picture goes, if there is to be one.
     pub fn picture(&self) -> Option<PathBuf> {
         let format = self.plan.output.picture;
-        format.map(|_| self.claim.path.join("orbits").with_extension(picture_name(format)))
+        format.map(|_| self.claim.path.join(self.picture_kind().name()).with_extension(picture_name(format)))
+    }
+
+    fn picture_kind(&self) -> PlotKind {
+        let bodies = self.run.bodies();
+        PlotKind::suiting(bodies, self.plan.output.kept.as_ref().map_or(bodies.len(), Vec::len))
     }
 
     /// How things stand.
@@ -250,7 +255,11 @@ impl Recording {
         };
         checkpoint.write(&self.claim.path.join(CHECKPOINT), durability)?;
         if let (Some(path), Some(format)) = (self.picture().filter(|_| with_picture), self.plan.output.picture) {
-            let picture = plots::orbits(&self.summary(), &self.recorder.sketch, self.run.time(), self.run.bodies());
+            let (summary, time, bodies) = (self.summary(), self.run.time(), self.run.bodies());
+            let picture = match self.picture_kind() {
+                PlotKind::Density => plots::density(&summary, time, bodies),
+                _ => plots::orbits(&summary, &self.recorder.sketch, time, bodies),
+            };
             files::replace(&path, Durability::Cached, |file| file.write_all(&picture.encode(format)))?;
         }
         self.report(durability)

@@ -25,9 +25,9 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    const EMPTY: Self = Self { low: [f64::INFINITY; 3], high: [f64::NEG_INFINITY; 3] };
+    pub const EMPTY: Self = Self { low: [f64::INFINITY; 3], high: [f64::NEG_INFINITY; 3] };
 
-    fn include(&mut self, position: Vector) {
+    pub fn include(&mut self, position: Vector) {
         if is_finite(&position) {
             for (axis, coordinate) in position.into_iter().enumerate() {
                 self.low[axis] = self.low[axis].min(coordinate);

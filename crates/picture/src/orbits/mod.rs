@@ -14,12 +14,14 @@ use crate::geometry::Rect;
 use crate::picture::Picture;
 use crate::style::PAGE;
 use bodies::Body;
+pub(crate) use framing::Bounds;
 use motion::Motion;
 use pavane_core::Vector;
 use trail::Trail;
+pub(crate) use view::View;
 
 /// The part of the page that trails and labels may use, between the heading and the scale bar.
-const STAGE: Rect = Rect { left: 28.0, top: 108.0, right: PAGE.right - 28.0, bottom: PAGE.bottom - 62.0 };
+pub(crate) const STAGE: Rect = Rect { left: 28.0, top: 108.0, right: PAGE.right - 28.0, bottom: PAGE.bottom - 62.0 };
 
 /// The path of one body.
 #[derive(Clone, Debug, Default)]
@@ -77,7 +79,7 @@ impl Orbits {
 
     fn draw_about(&self, centres: &[Vector]) -> Picture {
         let motions: Vec<Motion> = self.tracks.iter().map(|track| Motion::new(&self.times, track)).collect();
-        let view = view::View::of(framing::bounds(&motions, centres, &self.others));
+        let view = View::of(framing::bounds(&motions, centres, &self.others));
 
         let trails: Vec<Trail> = motions.iter().map(|motion| Trail::new(motion, &view, motions.len())).collect();
         let bodies = Body::all(self, &view, &trails);
@@ -98,7 +100,7 @@ fn stage(index: usize, count: usize) -> f64 {
 }
 
 /// At most `limit` of the items, evenly spread, but irregularly so that a lattice does not turn into stripes.
-fn thin<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
+pub(crate) fn thin<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
     let count = items.len().min(limit);
     (0..count).map(move |pick| {
         let [from, to] = [pick, pick + 1].map(|pick| (pick as u64 * items.len() as u64 / count as u64) as usize);

@@ -40,6 +40,11 @@ impl View {
         Self { axes, centre, scale: if scale.is_normal() { scale } else { 200.0 } }
     }
 
+    /// Pixels for each unit of length.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
     pub fn project(&self, position: Vector) -> Point {
         let [right, up] = self.axes.map(|axis| (position[axis] - self.centre[axis]) * self.scale);
         STAGE.centre() + point(right, -up)

@@ -1,5 +1,6 @@
 //! Draws plots, then reads the files back as a viewer would.
 
+mod crowds;
 mod errors;
 mod files;
 mod orbits;
