@@ -74,9 +74,9 @@ struct Part<'a> {
 
 /// Writes the `rows` of `contents` to a new file at `path`, without waiting for the disk.
 pub fn write(path: &Path, contents: &Contents, rows: Rows) -> io::Result<()> {
-    let write = || {
-        let (file, parts) = (H5File::options().no_locking().create(path)?, parts(contents, &rows));
-        write_header(&file, contents, &parts)?;
+    let fill = |file: &H5File| {
+        let parts = parts(contents, &rows);
+        write_header(file, contents, &parts)?;
         let has_radii = rows.iter().any(|index| contents.bodies.radii()[index].to_bits() != 0);
         for particle_type in 0..TYPES {
             let of_type = parts.iter().filter(|part| part.particle_type == particle_type);
@@ -85,10 +85,11 @@ pub fn write(path: &Path, contents: &Contents, rows: Rows) -> io::Result<()> {
                 write_type(&file.create_group(&type_name(particle_type))?, contents, &rows, has_radii)?;
             }
         }
-        write_own(&file.create_group("Pavane")?, contents, &parts, &rows)?;
-        file.close_no_sync()
+        write_own(&file.create_group("Pavane")?, contents, &parts, &rows)
     };
-    write().map_err(|error| match error {
+    // It is closed even after a failure, or the library would print a complaint of its own.
+    let outcome = H5File::options().no_locking().create(path).and_then(|file| fill(&file).and(file.close_no_sync()));
+    outcome.map_err(|error| match error {
         Hdf5Error::Io(error) => error,
         other => io::Error::other(other.to_string()),
     })
