@@ -2,10 +2,14 @@
 
 use pavane_core::models::{Fallback, Kind, Model, Parameter};
 use pavane_core::text::{self, brief};
+use pavane_core::units::Dimension;
 use pavane_formats::InputError;
 
 use super::measures::Measures;
 use crate::scenario::{Entry, Role, Section, keys};
+
+/// The greatest ratio between the lengths of a model with bodies, whose tables must span them all.
+const WIDEST: f64 = 1e6;
 
 /// An entry of the section's model, if it has one.
 pub(super) fn model_entry(section: &Section, role: Role) -> Option<&Entry> {
@@ -44,6 +48,12 @@ pub(super) fn read(section: &Section, role: Role, measures: &Measures) -> Result
             let [least, most] = [*parameter.range.start(), *parameter.range.end()].map(brief);
             let wrong = Entry::wrong_word(parameter.name, format_args!("from {least} to {most}"), &brief(value));
             return Err(wrong.at(entry.unwrap_or(first).origin.place()).remedy(parameter.help));
+        }
+        let is_apart = scale_radius * value > 0.0 && !(1.0 / WIDEST..=WIDEST).contains(&(value / scale_radius));
+        if let Some(entry) =
+            entry.filter(|_| role == Role::Group && parameter.dimension == Dimension::LENGTH && is_apart)
+        {
+            return Err(entry.mismatch(format_args!("within a factor of {WIDEST:e} of the `scale_radius`")));
         }
         if parameter.name == "scale_radius" {
             scale_radius = value;

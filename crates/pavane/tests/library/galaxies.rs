@@ -196,6 +196,7 @@ fn no_key_of_a_model_is_wrong_or_idle_without_a_refusal() {
         (&["group.model.point.mass=1"], &["not a model for a group", "black_hole"]),
         (&["group.model.nfw={ mass = 1, scale_radius = 1 }"], &["has no `concentration`"]),
         (&["group.model.plummer.scale_radius=0"], &["`scale_radius` must be from"]),
+        (&["group.model.plummer.cutoff=1e30"], &["within a factor of 1e6"]),
         (&["group.model.plummer.mass=0"], &["no mass to hold", "line 4"]),
         (&["group.count="], &["plummer: there is no `count`", "line 2"]),
         (&["group.count=1e13"], &["--set group.count", "GB of memory", "smaller `count`"]),
