@@ -31,6 +31,7 @@ pub const ALL: &[Example] = examples![
     "outer-planets",
     "double-planet",
     "alpha-centauri",
+    "tidal-stream",
 ];
 
 /// The example with this name.

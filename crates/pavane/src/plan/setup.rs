@@ -29,6 +29,12 @@ enum Supply<'a> {
     Model(Recipe<'a>),
 }
 
+impl<'a> Supply<'a> {
+    fn recipe(&self) -> Option<&Recipe<'a>> {
+        if let Self::Model(recipe) = self { Some(recipe) } else { None }
+    }
+}
+
 /// The half of a [`Plan`](crate::Plan) that says what there is: units and bodies, without how to move them.
 #[derive(Clone, Debug)]
 pub struct Setup {
@@ -57,35 +63,7 @@ impl Setup {
     pub(crate) fn read(scenario: &Scenario, may_be_empty: bool) -> Result<Self, InputError> {
         let mut measures = Measures::new(scenario)?;
         let saved = if let Some(Past::Saved(saved)) = &scenario.past { Some(saved) } else { None };
-        let mut supplies = Vec::new();
-        for section in &scenario.groups {
-            let is_taken = |name: &str| supplies.iter().any(|it| matches!(it, Supply::Model(it) if it.name == name));
-            if let Some(recipe) = Recipe::read(section, &measures, is_taken)? {
-                supplies.push(Supply::Model(recipe));
-                continue;
-            }
-            let (file, table) = read_table(section, &measures)?;
-            if let Some(units) = &table.units {
-                // A table lends its units to the run only if no bare number could be taken for one of them unawares.
-                if !scenario.bodies.is_empty()
-                    || !supplies.is_empty()
-                    || saved.is_some()
-                    || !scenario.backgrounds.is_empty()
-                {
-                    return Err(InputError::new(format_args!(
-                        "this table is in {units}, but the other bodies have no units"
-                    ))
-                    .at(Place::file(&file))
-                    .remedy("say what theirs are in place of G, as in --units au,yr,Msun"));
-                }
-                measures.units = Some(units.clone());
-            }
-            supplies.push(Supply::Table(section, file, table));
-        }
-        recipe::check_room(
-            supplies.iter().filter_map(|it| if let Supply::Model(recipe) = it { Some(recipe) } else { None }),
-        )?;
-
+        let supplies = supplies(scenario, &mut measures)?;
         let (mut bodies, mut groups) = match saved {
             Some(saved) => (
                 bodies::converted(saved.run.bodies.clone(), &measures),
@@ -246,6 +224,39 @@ impl Setup {
     pub(crate) fn holding(&self, bodies: Bodies, groups: &[Group]) -> Self {
         Self { groups: with_others(groups, &bodies), bodies, ..self.clone() }
     }
+}
+
+/// Reads each group's table or recipe. A table may lend its units to `measures`.
+fn supplies<'a>(scenario: &'a Scenario, measures: &mut Measures) -> Result<Vec<Supply<'a>>, InputError> {
+    let is_saved = matches!(scenario.past, Some(Past::Saved(_)));
+    let has_others = is_saved || !scenario.bodies.is_empty() || !scenario.backgrounds.is_empty();
+    let mut supplies: Vec<Supply> = Vec::new();
+    for section in &scenario.groups {
+        let is_named = |name: &str| {
+            scenario.groups.iter().filter_map(|it| it.get(keys::GROUP_NAME)).any(|entry| entry.text() == Ok(name))
+        };
+        let is_taken =
+            |name: &str| is_named(name) || supplies.iter().filter_map(Supply::recipe).any(|it| it.name == name);
+        if let Some(recipe) = Recipe::read(section, measures, is_taken)? {
+            supplies.push(Supply::Model(recipe));
+            continue;
+        }
+        let (file, table) = read_table(section, measures)?;
+        if let Some(units) = &table.units {
+            // A table lends its units to the run only if no bare number could be taken for one of them unawares.
+            if has_others || !supplies.is_empty() {
+                let error =
+                    InputError::new(format_args!("this table is in {units}, but the other bodies have no units"));
+                return Err(error
+                    .at(Place::file(&file))
+                    .remedy("say what theirs are in place of G, as in --units au,yr,Msun"));
+            }
+            measures.units = Some(units.clone());
+        }
+        supplies.push(Supply::Table(section, file, table));
+    }
+    recipe::check_room(supplies.iter().filter_map(Supply::recipe))?;
+    Ok(supplies)
 }
 
 /// Divides the first of `groups`, which is the last state of the run in `folder`, as that run's bodies were divided, if

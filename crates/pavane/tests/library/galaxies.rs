@@ -180,6 +180,27 @@ fn tracers_are_in_equilibrium_in_a_background() {
 }
 
 #[test]
+fn every_example_with_a_model_sets_out_without_a_warning() {
+    for pavane::examples::Example { name, .. } in pavane::examples::ALL.iter().filter(|it| it.text.contains("\nmodel"))
+    {
+        assert_eq!(example(name, &[]).setup().notes(), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn the_tide_draws_a_cluster_out_along_its_orbit() {
+    let bodies = finish(&example("tidal-stream", &["group.count=200", "run.until=600"]));
+    let (mut offsets, centre) = (Vec::new(), bodies.barycentre(0..200));
+    for &position in bodies.positions() {
+        let offset = vector::sub(position, centre.position);
+        offsets.push([norm(offset), vector::dot(offset, centre.velocity).abs() / norm(centre.velocity)]);
+    }
+    offsets.retain(|&[apart, _]| apart > 1.0);
+    assert!((20..180).contains(&offsets.len()), "{}", offsets.len());
+    assert!(offsets.iter().map(|[apart, along]| along - 0.8 * apart).sum::<f64>() > 0.0);
+}
+
+#[test]
 fn a_fall_into_a_point_names_the_body() {
     let plan =
         plan("G = 1\n[[background]]\nmodel.point.mass = 1\n[[body]]\nname = 'X'\nmass = 0\nposition = [1, 0]", &[]);

@@ -31,7 +31,8 @@ fn final_states_match_those_of_extended_precision() {
 
 #[test]
 fn every_example_runs_without_a_warning() {
-    for name in examples::ALL.iter().map(|example| example.name) {
+    // Those with models take too long here, and have tests of their own.
+    for name in examples::ALL.iter().filter(|example| !example.text.contains("\nmodel")).map(|example| example.name) {
         let (plan, limit) = (example(name, &[]), if name == "figure-eight-by-hand" { 1e-4 } else { 1e-11 });
         let mut run = Run::new(&plan);
         run.observe(Schedule::new(plan.start(), plan.until().unwrap(), plan.cadence()), &mut ()).unwrap();
