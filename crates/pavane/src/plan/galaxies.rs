@@ -77,7 +77,7 @@ impl Blueprint {
         let mut others = scene.groups.iter().chain(&self.groups).filter_map(|group| group.model.as_ref());
         if let Some(other) = others.find(|other| other.centre == centre.position) {
             self.notes.push(format!(
-                "{} and {} have one centre, but neither is in equilibrium with the other: make them parts of one galaxy",
+                "{} and {} have one centre, but neither is in equilibrium with the other: make them one galaxy",
                 other.galaxy, site.name
             ));
         }

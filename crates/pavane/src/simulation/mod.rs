@@ -208,7 +208,7 @@ impl Simulation {
         self.bodies().is_empty()
     }
 
-    /// The bodies that came from one table or one model, or were added together under a name, with their present indices.
+    /// The bodies from one table or one model, or were added together under a name, with their present indices.
     pub fn groups(&self) -> &[Group] {
         &self.groups
     }

@@ -11,7 +11,8 @@ use crate::scenario::{Role, Section};
 use crate::{Columns, Value};
 
 /// A model with its parameters, and the other keys of a scenario's `[[group]]`, for
-/// [`Simulation::add_model`]; or those of a `[[background]]`. A value is a number in the units of the run, or text with a unit.
+/// [`Simulation::add_model`]; or those of a `[[background]]`. A value is a number in the units of the run, or text
+/// with a unit.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ModelSpec {

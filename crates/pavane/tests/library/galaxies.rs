@@ -118,6 +118,20 @@ fn a_cusp_that_is_softened_keeps_its_shape() {
 }
 
 #[test]
+fn a_disk_keeps_its_size_and_its_thickness_for_three_turns() {
+    let galaxy = "
+        units = 'kpc,Myr,Msun'
+        run = { integrator = 'leapfrog', dt = 3, until = 600 }
+        background.model.nfw = { mass = 4e11, scale_radius = 10, concentration = 5 }
+        group = { count = 2000, softening = 0.4, model.disk = { mass = 2.5e10, scale_radius = 3, thickness = 0.6 } }";
+    let bodies = finish(&plan(galaxy, &[]).unwrap());
+    let mean = |value: fn(&Vector) -> f64| bodies.positions().iter().map(value).sum::<f64>() / 2000.0;
+    // The mean radius is two scale radii, and the mean height z₀ ln 2.
+    let shares = [mean(|[x, y, _]| x.hypot(*y)) / 6.0, mean(|[.., z]| z.abs()) / (0.6 * 2f64.ln())];
+    assert!(shares.iter().all(|share| (share - 1.0).abs() < 0.08), "{shares:?}");
+}
+
+#[test]
 fn a_stored_run_keeps_its_models_their_softening_and_its_backgrounds() {
     let (scratch, text) =
         (tempfile::tempdir().unwrap(), format!("{PAIR}[[background]]\nmodel.point.mass = 1e9\nposition = [500, 0]"));

@@ -1,5 +1,5 @@
-//! The Milky Way as a Miyamoto-Nagai disk, a Hernquist bulge and nucleus, and an NFW halo. The default numbers are those
-//! of `MilkyWayPotential` in gala (Price-Whelan 2017).
+//! The Milky Way as a Miyamoto-Nagai disk, a Hernquist bulge and nucleus, and an NFW halo. The default numbers are
+//! those of `MilkyWayPotential` in gala (Price-Whelan 2017).
 
 use super::{Hernquist, MiyamotoNagai, Nfw};
 use crate::models::Fallback::Quantity;
