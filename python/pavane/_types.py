@@ -122,6 +122,10 @@ class MotionKeywords(TypedDict, total=False):
     accuracy: float | None
     softening: Number | None
     kernel: str | None
+    opening_angle: float | None
+    leaf_bodies: int | None
+    leaf_size: Number | None
+    tree_depth: int | None
     collisions: str | None
 
 

@@ -54,8 +54,8 @@ def accelerations(
         G: 1, unless `units` are given.
         softening: The length within which the pull is softened.
         kernel: The shape of the softening: "spline" or "plummer".
-        gravity: "auto" or "direct".
-        accuracy: The relative error allowed. Direct sums meet any.
+        gravity: "direct", "fmm", "barnes-hut", or "auto" for the quickest.
+        accuracy: The relative error that 99% of the bodies stay within: down to 1e-9 for a tree.
         box: Only `None`, for open space.
         threads: The most to use; by default one for each core. They never change a bit of the result.
         device: Only "cpu".

@@ -86,7 +86,7 @@ class Simulation(Strict):
     Args:
         units: Those of length, time and mass, such as ("au", "yr", "Msun"), from which G follows.
         G: The gravitational constant, in place of units.
-        integrator: "gauss" (default), "leapfrog", "rk4" or "euler".
+        integrator: "gauss", "leapfrog", "rk4" or "euler". By default gauss, or leapfrog for many softened bodies.
         dt: A fixed step; with a `tolerance`, the longest.
         tolerance: The relative error aimed at in each step. By default, machine precision.
         softening: The length within which the pull is softened. By default there is none, but for a model's.
@@ -627,6 +627,10 @@ class Simulation(Strict):
     def energy_error(self) -> float:
         """The size of the relative change in the energy, since the start or the last change to the simulation."""
         return self._core.energy_error()
+
+    def force_error(self) -> float:
+        """The relative error in the pull that 99% of a sample of the bodies stay within; 0 for direct sums."""
+        return self._core.force_error() or 0.0
 
     def barycentre(self) -> tuple[Floats, Floats]:
         """The position and the velocity of the centre of mass."""

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use indicatif::HumanCount;
 use pavane::text::{brief, rounded};
-use pavane::{Dimension, Error, Plan, Precision, Recording, Setup, Stepping, Summary};
+use pavane::{Dimension, Error, GravityMethod, Plan, Precision, Recording, Setup, Stepping, Summary};
 
 /// `text` with nothing in it that a terminal would obey, since it may hold names from a file.
 fn plain(text: &str) -> String {
@@ -85,16 +85,22 @@ pub fn methods(plan: &Plan) -> String {
             let aim =
                 if exact { "machine precision".to_owned() } else { format!("a tolerance of {}", brief(tolerance)) };
             let limit = longest.map(|step| format!(", up to {}{unit}", brief(step))).unwrap_or_default();
-            format!("adaptive steps at {aim}{limit}")
+            format!("{} steps at {aim}{limit}", if method.has_block_steps() { "block" } else { "adaptive" })
         }
     };
     let precision = if method.precision == Precision::Single { ", in f32" } else { "" };
     let softening = dynamics.softening.map_or("point masses".to_owned(), |softening| {
         let unit = self::unit(plan.setup(), Dimension::LENGTH);
-        format!("{} softening of {}{unit}", softening.kernel.name(), brief(softening.length))
+        let others = if dynamics.own_softenings.is_empty() { "" } else { ", or each group's own" };
+        format!("{} softening of {}{unit}{others}", softening.kernel.name(), brief(softening.length))
     });
+    let aim = match (dynamics.gravity, dynamics.tree.opening.angle) {
+        (GravityMethod::Direct, _) => String::new(),
+        (_, Some(angle)) => format!(" at an opening angle of {}", brief(angle)),
+        _ => format!(" to an accuracy of {}", brief(dynamics.tree.accuracy)),
+    };
     line("integrator", format_args!("{}, order {}, {steps}{precision}", method.integrator.name(), method.order))
-        + &line("gravity", format_args!("{}, {softening}", dynamics.gravity.name()))
+        + &line("gravity", format_args!("{}{aim}, {softening}", dynamics.gravity.name()))
 }
 
 /// The lines on what a run cost and how good it is.
@@ -107,7 +113,15 @@ pub fn outcome(summary: &Summary) -> String {
     };
     let (steps, threads) =
         (counted(summary.steps, "step", "steps"), counted(summary.threads as u64, "thread", "threads"));
+    let momentum = summary
+        .momentum_error
+        .map(|error| format!("; the momentum drifted by {}", rounded(error, 2)))
+        .unwrap_or_default();
+    let of_tree = summary
+        .force_error
+        .map(|error| line("force error", format_args!("99% of a sample within {}{momentum}", rounded(error, 2))));
     line("energy error", error)
+        + &of_tree.unwrap_or_default()
         + &line("time taken", format_args!("{taken} for {steps}, on {threads} with {}", summary.simd))
 }
 

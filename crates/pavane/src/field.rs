@@ -1,13 +1,13 @@
 //! Gravity summed once, over arrays.
 
 use pavane_core::forces::BackgroundField;
-use pavane_core::gravity::{Dynamics, Gravity, Sources, Targets};
-use pavane_core::machine::{Cancelled, Interrupt, Machine};
+use pavane_core::gravity::{Dynamics, Gravity, GravityMethod, Sources, Targets, Tree};
+use pavane_core::machine::{Cancelled, Interrupt, Machine, pages};
 use pavane_core::units::Units;
 use pavane_core::{Bodies, Vector, analysis};
 use pavane_formats::InputError;
 
-use crate::{Columns, Error, Plan, Scenario, Setup};
+use crate::{Columns, Error, Plan, Scenario, Setup, plan};
 
 /// The gravity of a scenario's settings, for any bodies. A body with no mass is pulled but does not pull.
 ///
@@ -25,6 +25,8 @@ pub struct Field {
     dynamics: Dynamics,
     machine: Machine,
     units: Option<Units>,
+    /// The accuracy, if the way to sum is to be chosen for each set of bodies.
+    chooses: Option<f64>,
 }
 
 /// One of the sums of a [`Gravity`].
@@ -34,11 +36,12 @@ impl Field {
     /// That of `scenario`, whose bodies are not used.
     pub fn new(scenario: &Scenario) -> Result<Self, InputError> {
         let draft = Plan::draft(scenario, Setup::read(scenario, true)?)?;
-        Ok(Self::on(*draft.dynamics(), draft.hardware.machine(Interrupt::default()), draft.setup().units().cloned()))
-    }
-
-    pub(crate) fn on(dynamics: Dynamics, machine: Machine, units: Option<Units>) -> Self {
-        Self { dynamics, machine, units }
+        Ok(Self {
+            dynamics: Dynamics { own_softenings: Default::default(), ..*draft.dynamics() },
+            machine: draft.hardware.machine(Interrupt::default()),
+            units: draft.setup().units().cloned(),
+            chooses: plan::named_gravity(&scenario.settings)?.is_none().then(|| draft.accuracy()),
+        })
     }
 
     /// The units of its numbers, if they have any.
@@ -75,8 +78,14 @@ impl Field {
         let constant = self.dynamics.gravitational_constant;
         Columns { masses: Some(masses), positions: Some(positions), ..Columns::default() }
             .check(positions.len(), constant)?;
-        let strengths: Vec<f64> = masses.iter().filter(|&&mass| mass > 0.0).map(|mass| constant * mass).collect();
-        let (mut gravity, mut out) = (self.dynamics.solver(&self.machine), vec![T::default(); positions.len()]);
+        let mut strengths = pages::collect(masses.iter().map(|mass| constant * mass));
+        strengths.retain(|&strength| strength > 0.0);
+        let mut dynamics = self.dynamics;
+        if let Some(accuracy) = self.chooses {
+            (dynamics.gravity, dynamics.tree.accuracy) =
+                (GravityMethod::quickest(strengths.len(), accuracy), accuracy.min(*Tree::ACCURACIES.end()));
+        }
+        let (mut gravity, mut out) = (dynamics.solver(&self.machine), pages::zeroed(positions.len()));
         if strengths.len() == positions.len() {
             sum(&mut *gravity, Sources { positions, strengths: &strengths }, Targets::Sources, &mut out)?;
             return Ok(out);

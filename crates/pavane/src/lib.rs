@@ -50,7 +50,7 @@ pub use folder::{LoggedEvent, PlotKind, Recording, RunFolder, Status, Summary, s
 pub use pavane_core::analysis::{Conserved, Drift};
 pub use pavane_core::events::{Event, EventKind};
 pub use pavane_core::forces::Background;
-pub use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Softening};
+pub use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Opening, Softening, TreeSettings};
 pub use pavane_core::integrate::{IntegratorKind, Method, Precision, Stepping, Work};
 pub use pavane_core::machine::Interrupt;
 pub use pavane_core::models::{Distribution, Model};

@@ -237,6 +237,10 @@ impl Core {
         self.measure(py, Simulation::conserved).map(|totals| (totals.kinetic, totals.potential))
     }
 
+    fn force_error(&self, py: Python) -> Outcome<Option<f64>> {
+        self.measure(py, Simulation::force_error)
+    }
+
     fn energy_error(&self, py: Python) -> Outcome<f64> {
         Ok(self.measure(py, Simulation::drift)?.energy)
     }

@@ -4,12 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
 use crate::forces::BackgroundField;
-use crate::gravity::{Dynamics, Gravity, Roster, Sources, Targets};
+use crate::gravity::{Direct, Dynamics, Gravity, GravityMethod, Roster, Sources, Targets};
 use crate::machine::{Cancelled, Machine};
 use crate::vector::{self, Vector};
 
 /// A total this much smaller than its terms is no yardstick, and errors are measured against the terms.
 const NEARLY_CANCELLED: f64 = 1e-3;
+
+/// How many bodies' forces are checked against direct sums. It costs about as much as one step.
+const FORCE_SAMPLE: u32 = 500;
 
 /// The totals that gravity keeps constant. Massless bodies add nothing to them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,6 +83,8 @@ fn yardstick(total: f64, terms: f64) -> f64 {
 pub struct Auditor {
     roster: Roster,
     gravity: Box<dyn Gravity>,
+    dynamics: Dynamics,
+    machine: Machine,
     background: Option<BackgroundField>,
     positions: Vec<Vector>,
     potentials: Vec<f64>,
@@ -93,13 +98,69 @@ impl Auditor {
         let roster = Roster::new(bodies, dynamics);
         let potentials = vec![0.0; roster.sources().len()];
         Self {
+            gravity: dynamics.solver_for(roster.softenings.clone(), machine),
             roster,
-            gravity: dynamics.solver(machine),
+            dynamics: *dynamics,
+            machine: machine.clone(),
             background: BackgroundField::of(dynamics),
             positions: Vec::new(),
             potentials,
             among_pins: None,
         }
+    }
+
+    /// Frees a tree, which would otherwise be kept beside the integrator's.
+    fn rest(&mut self) {
+        if self.dynamics.gravity != GravityMethod::Direct {
+            self.gravity = self.dynamics.solver_for(self.roster.softenings.clone(), &self.machine);
+        }
+    }
+
+    /// The field of the bodies on one another, in their own order: `sum` is that of a [`Gravity`].
+    pub fn field<T: Copy + Default>(
+        &mut self,
+        bodies: &Bodies,
+        sum: impl FnOnce(&mut dyn Gravity, Sources, Targets, &mut [T]) -> Result<(), Cancelled>,
+    ) -> Result<Vec<T>, Cancelled> {
+        let positions: Vec<Vector> = self.roster.order.iter().map(|&index| bodies.positions()[index]).collect();
+        let (positions, points) = positions.split_at(self.roster.strengths.len());
+        let [mut found, mut ordered] = [(); 2].map(|()| vec![T::default(); bodies.len()]);
+        sum(
+            &mut *self.gravity,
+            Sources { positions, strengths: &self.roster.strengths },
+            Targets::All { points, chosen: None },
+            &mut found,
+        )?;
+        self.rest();
+        self.roster.order.iter().zip(found).for_each(|(&index, value)| ordered[index] = value);
+        Ok(ordered)
+    }
+
+    /// The relative error in the bodies' pull that 99 in 100 of a sample stay within, against direct sums. It is `None`
+    /// if the sums are direct anyway.
+    pub fn force_error(&mut self, bodies: &Bodies) -> Result<Option<f64>, Cancelled> {
+        if self.dynamics.gravity == GravityMethod::Direct {
+            return Ok(None);
+        }
+        // Multiples of the golden ratio spread evenly, and keep in step with no lattice.
+        let (mut chosen, count) = (vec![false; bodies.len()], bodies.len() as f64);
+        (0..FORCE_SAMPLE)
+            .for_each(|n| chosen[((f64::from(n) * 0.618_033_988_749_895).fract() * count) as usize] = true);
+        let mut direct = Direct::new(self.roster.softenings.clone(), self.machine.clone());
+        let mut errors = Vec::new();
+        self.field(bodies, |gravity, sources, targets, found| {
+            let (Targets::All { points, .. }, mut exact) = (targets, vec![[0.0; 3]; found.len()]) else {
+                return Ok(());
+            };
+            let sample = Targets::All { points, chosen: Some(&chosen) };
+            gravity.accelerations(sources, sample, found)?;
+            direct.accelerations(sources, sample, &mut exact)?;
+            let pairs = found.iter().zip(exact).filter(|(_, exact)| *exact != [0.0; 3]);
+            errors.extend(pairs.map(|(&found, exact)| vector::distance(found, exact) / vector::norm(exact)));
+            Ok(())
+        })?;
+        errors.sort_by(f64::total_cmp);
+        Ok(errors.get(errors.len() * 99 / 100).copied())
     }
 
     fn gather(&mut self, bodies: &Bodies) {
@@ -116,7 +177,7 @@ impl Auditor {
         let (positions, strengths): (Vec<_>, Vec<f64>) =
             pins().map(|(&index, strength)| (bodies.positions()[index], strength)).unzip();
         let mut potentials = vec![0.0; positions.len()];
-        self.gravity.potentials(
+        self.dynamics.solver(&self.machine).potentials(
             Sources { positions: &positions, strengths: &strengths },
             Targets::Sources,
             &mut potentials,
@@ -130,6 +191,7 @@ impl Auditor {
         self.gather(bodies);
         let sources = Sources { positions: &self.positions, strengths: &self.roster.strengths };
         self.gravity.potentials(sources, Targets::Sources, &mut self.potentials)?;
+        self.rest();
 
         let (mut totals, mut total_mass, mut inertia) = (Conserved::default(), 0.0, 0.0);
         for (&index, potential) in self.roster.sources().iter().zip(&self.potentials) {

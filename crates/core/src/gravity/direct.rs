@@ -4,7 +4,7 @@ use fearless_simd::{Fallback, prelude::*};
 
 use super::law::{Law, Softening, with_law};
 use super::pairs::{self, Pass, Tiles};
-use super::{Gravity, Sources, Targets};
+use super::{Gravity, Softenings, Sources, Targets};
 use crate::machine::simd::{LANES, dispatch, vectorized};
 use crate::machine::{Cancelled, Machine, Real};
 
@@ -13,7 +13,7 @@ const FEW: usize = 6;
 
 /// The exact sum over all pairs, at a cost of N². A pair of sources is computed once, for both.
 pub struct Direct<R = f64> {
-    softening: Option<Softening>,
+    softenings: Softenings,
     machine: Machine,
     sources: Vec<Block<R>>,
     points: Vec<Block<R>>,
@@ -32,17 +32,84 @@ struct Block<R> {
 
 impl<R: Real> Direct<R> {
     /// A solver for point masses or softened ones.
-    pub fn new(softening: Option<Softening>, machine: Machine) -> Self {
-        Self { softening, machine, sources: Vec::new(), points: Vec::new() }
+    pub fn new(softenings: impl Into<Softenings>, machine: Machine) -> Self {
+        Self { softenings: softenings.into(), machine, sources: Vec::new(), points: Vec::new() }
     }
 
-    /// Sums the field, of `ROWS` components, and returns the blocks of the targets.
-    fn sum<const ROWS: usize>(&mut self, sources: Sources<R>, targets: Targets<R>) -> Result<&[Block<R>], Cancelled> {
+    /// Fills `out` with the field, of `ROWS` components, summing one stretch of equal softening on another at a time.
+    fn by_stretches<const ROWS: usize>(
+        &mut self,
+        sources: Sources<R>,
+        targets: Targets<R>,
+        out: &mut [[R; ROWS]],
+    ) -> Result<(), Cancelled> {
+        let (count, points) = (sources.positions.len(), targets.points());
+        let skipped = if matches!(targets, Targets::Points(_)) { count } else { 0 };
+        let stretches: Vec<_> = self.softenings.stretches(count, points.len()).collect();
+        for (members, own) in stretches.iter().filter(|(members, _)| members.start >= skipped) {
+            let wanted: Vec<_> =
+                members.clone().filter(|&index| targets.chosen().is_none_or(|chosen| chosen[index])).collect();
+            let position = |&index: &usize| *sources.positions.get(index).unwrap_or_else(|| &points[index - count]);
+            let positions: Vec<_> = wanted.iter().map(position).collect();
+            wanted.iter().for_each(|index| out[index - skipped] = [R::default(); ROWS]);
+            for (others, softening) in stretches.iter().filter(|(others, _)| others.start < count && !wanted.is_empty())
+            {
+                let pulling = Sources {
+                    positions: &sources.positions[others.clone()],
+                    strengths: &sources.strengths[others.clone()],
+                };
+                let (is_own, softening) = (others == members, Softening::of_pair(*own, *softening));
+                let points = (!is_own || wanted.len() < members.len()).then_some(&positions[..]);
+                let blocks = self.sum::<ROWS>(softening, pulling, points, is_own)?;
+                for (place, &index) in wanted.iter().enumerate() {
+                    let (block, out) = (&blocks[place / LANES], &mut out[index - skipped]);
+                    out.iter_mut().zip(&block.field).for_each(|(sum, row)| *sum += row[place % LANES]);
+                    if let (1, true, Some(_), Some(Softening { length, .. })) = (ROWS, is_own, points, softening) {
+                        out[0] -= sources.strengths[index] / R::of(length);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The same, where one sum does it if all have one softening and all are wanted.
+    fn field<const ROWS: usize>(
+        &mut self,
+        sources: Sources<R>,
+        targets: Targets<R>,
+        out: &mut [[R; ROWS]],
+    ) -> Result<(), Cancelled> {
+        let points = match targets {
+            Targets::Sources if self.softenings.is_uniform() => None,
+            Targets::Points(points) if self.softenings.is_uniform() => Some(points),
+            _ => return self.by_stretches(sources, targets, out),
+        };
+        for (block, out) in
+            self.sum::<ROWS>(self.softenings.any(), sources, points, false)?.iter().zip(out.chunks_mut(LANES))
+        {
+            for (lane, out) in out.iter_mut().enumerate() {
+                *out = std::array::from_fn(|row| block.field[row][lane]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sums the field at the sources, or else at `points`, and returns the blocks of those. If the points
+    /// `are_sources`, their infinite pull on themselves is left out.
+    fn sum<const ROWS: usize>(
+        &mut self,
+        softening: Option<Softening>,
+        sources: Sources<R>,
+        points: Option<&[[R; 3]]>,
+        are_sources: bool,
+    ) -> Result<&[Block<R>], Cancelled> {
         let count = sources.positions.len();
         pack(&mut self.sources, sources.positions, sources.strengths);
-        let (points, pairs) = match targets {
-            Targets::Sources => (None, pairs::count(count, 0)),
-            Targets::Points(points) => {
+        let is_mutual = points.is_none();
+        let (points, pairs) = match points {
+            None => (None, pairs::count(count, 0)),
+            Some(points) => {
                 pack(&mut self.points, points, &[]);
                 (Some(&mut self.points[..]), count as u64 * points.len() as u64)
             }
@@ -52,8 +119,8 @@ impl<R: Real> Direct<R> {
         let (workers, sources) = (&self.machine.workers, &mut self.sources[..]);
         let cancellable = pairs >= pairs::WORTH_CANCELLING;
         workers.enter(pairs >= pairs::WORTH_THREADS, || {
-            dispatch!(self.machine.simd, simd => with_law!(self.softening, law => {
-                let pass = Pass { tiles: Summation::<_, _, ROWS> { simd, law }, side, workers, cancellable };
+            dispatch!(self.machine.simd, simd => with_law!(softening, law => {
+                let pass = Pass { tiles: Summation::<_, _, ROWS> { simd, law, are_sources }, side, workers, cancellable };
                 match points {
                     Some(points) => pass.onto(sources, points),
                     None => pass.within(sources),
@@ -61,27 +128,23 @@ impl<R: Real> Direct<R> {
                 pass.outcome()
             }))
         })?;
-        Ok(if matches!(targets, Targets::Sources) { &self.sources } else { &self.points })
+        Ok(if is_mutual { &self.sources } else { &self.points })
     }
 }
 
 impl<R: Real> Gravity<R> for Direct<R> {
     fn accelerations(&mut self, sources: Sources<R>, targets: Targets<R>, out: &mut [[R; 3]]) -> Result<(), Cancelled> {
-        if let (Targets::Sources, ..=FEW) = (targets, sources.positions.len()) {
-            with_law!(self.softening, law => among_few(law, sources, out));
+        if let (Targets::Sources, ..=FEW, true) = (targets, sources.positions.len(), self.softenings.is_uniform()) {
+            with_law!(self.softenings.any(), law => among_few(law, sources, out));
             return Ok(());
         }
-        for (block, out) in self.sum::<3>(sources, targets)?.iter().zip(out.chunks_mut(LANES)) {
-            for (lane, out) in out.iter_mut().enumerate() {
-                *out = [block.field[0][lane], block.field[1][lane], block.field[2][lane]];
-            }
-        }
-        Ok(())
+        self.field(sources, targets, out)
     }
 
     fn potentials(&mut self, sources: Sources<R>, targets: Targets<R>, out: &mut [R]) -> Result<(), Cancelled> {
-        let depths = self.sum::<1>(sources, targets)?.iter().flat_map(|block| block.field[0]);
-        out.iter_mut().zip(depths).for_each(|(out, depth)| *out = -depth);
+        self.field::<1>(sources, targets, out.as_chunks_mut().0)?;
+        let is_filled = |&(index, _): &(usize, &mut R)| targets.chosen().is_none_or(|chosen| chosen[index]);
+        out.iter_mut().enumerate().filter(is_filled).for_each(|(_, depth)| *depth = -*depth);
         Ok(())
     }
 }
@@ -124,6 +187,8 @@ fn pack<R: Real>(blocks: &mut Vec<Block<R>>, positions: &[[R; 3]], strengths: &[
 struct Summation<S, L, const ROWS: usize> {
     simd: S,
     law: L,
+    /// Whether the targets of a one-way sum are among its sources.
+    are_sources: bool,
 }
 
 #[allow(clippy::needless_range_loop, reason = "one index runs over several short arrays")]
@@ -176,6 +241,11 @@ impl<S: Simd, L: Law, const ROWS: usize> Summation<S, L, ROWS> {
                 let itself = lanes.simd_eq(R::from(lane as u8));
                 for row in 0..ROWS {
                     let field = if same { itself.select(zero, field[row]) } else { field[row] };
+                    let field = if L::NEWTONIAN && self.are_sources && !same {
+                        field.is_finite().select(field, zero)
+                    } else {
+                        field
+                    };
                     sums[row] = field.mul_add(strength, sums[row]);
                 }
             }

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::machine::Real;
+use crate::machine::simd::{Row, inlined};
 
 /// How a softened body's mass is spread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub enum Kernel {
 impl Kernel {
     /// Every kernel.
     pub const ALL: &[Self] = &[Self::Spline, Self::Plummer];
+
+    /// The radius of the spline, in softening lengths.
+    pub const SPLINE_RADIUS: f64 = 2.8;
 
     /// What users call it.
     pub fn name(self) -> &'static str {
@@ -37,13 +41,36 @@ pub struct Softening {
     pub length: f64,
 }
 
+impl Softening {
+    /// That between two bodies: the greater.
+    pub(crate) fn of_pair(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        first.into_iter().chain(second).max_by(|a, b| a.length.total_cmp(&b.length))
+    }
+}
+
 /// A central force, as functions of the squared distance.
 pub(crate) trait Law: Copy + Send + Sync {
     /// Whether it is exactly Newton's.
     const NEWTONIAN: bool = false;
 
+    /// Whether it is Newton's beyond some radius, and only there.
+    const HAS_RADIUS: bool = false;
+
     /// The factor f in acceleration = G m f · separation: 1 / r³ for a point.
     fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
+
+    /// Returns a scale s, near one over the distance, and fills `derivatives` with (r⁻¹ d/dr)ʲ of the
+    /// [depth](Self::depth), each over s^(2j + 1).
+    #[inline(always)]
+    fn radial_derivatives<S: Simd, R: Real>(
+        self,
+        simd: S,
+        squared: R::Lanes<S>,
+        derivatives: &mut [Row<R>],
+    ) -> R::Lanes<S> {
+        of_a_point(derivatives);
+        self.depth::<S, R>(simd, squared)
+    }
 
     /// Whether any of these lies where the force has joins, and so only a few derivatives.
     #[inline(always)]
@@ -53,6 +80,16 @@ pub(crate) trait Law: Copy + Send + Sync {
 
     /// The factor f in potential = −G m f: 1 / r for a point.
     fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
+}
+
+/// The [radial derivatives](Law::radial_derivatives) of 1 / r, which are also those of Plummer's law.
+#[inline(always)]
+fn of_a_point<R: Real>(derivatives: &mut [Row<R>]) {
+    let mut value = 1.0;
+    for (j, derivative) in derivatives.iter_mut().enumerate() {
+        *derivative = Row::splat(R::of(value));
+        value *= -1.0 - 2.0 * j as f64;
+    }
 }
 
 /// Evaluates an expression with `$law` bound to the [`Law`] of an `Option<Softening>`.
@@ -135,7 +172,7 @@ impl Spline {
         [[2.8, 0.0, -16.0 / 3.0, 0.0, 9.6, -6.4], [3.2, 0.0, -32.0 / 3.0, 16.0, -9.6, 32.0 / 15.0]];
 
     pub fn new(length: f64) -> Self {
-        let radius = 2.8 * length;
+        let radius = Kernel::SPLINE_RADIUS * length;
         Self { radius_squared: radius * radius, inverse_radius: 1.0 / radius }
     }
 
@@ -165,6 +202,41 @@ impl Spline {
 }
 
 impl Law for Spline {
+    const HAS_RADIUS: bool = true;
+
+    /// Each piece is a sum of powers of u, and u⁻¹ d/du takes uᵖ to p uᵖ⁻².
+    #[inline(always)]
+    fn radial_derivatives<S: Simd, R: Real>(
+        self,
+        simd: S,
+        squared: R::Lanes<S>,
+        derivatives: &mut [Row<R>],
+    ) -> R::Lanes<S> {
+        let (within, nearness) = (squared.simd_lt(R::of(self.radius_squared)), Newton.depth::<S, R>(simd, squared));
+        of_a_point(derivatives);
+        if !within.any_true() {
+            return nearness;
+        }
+        let splat = inlined!(|value: f64| R::Lanes::<S>::splat(simd, R::of(value)));
+        // The highest derivatives are infinite at the centre, though what they multiply vanishes faster.
+        let u = (squared.sqrt() * R::of(self.inverse_radius)).max(R::of(1e-3));
+        let (is_inner, inverse) = (u.simd_lt(R::of(0.5)), u.recip());
+        let mut terms = [is_inner.select(splat(0.0), inverse * R::of(-1.0 / 15.0)); 7];
+        let mut power = splat(1.0);
+        for (term, (inner, outer)) in terms[1..].iter_mut().zip(Self::DEPTH[0].into_iter().zip(Self::DEPTH[1])) {
+            (*term, power) = (is_inner.select(splat(inner), splat(outer)) * power, power * u);
+        }
+        for (j, derivative) in derivatives.iter_mut().enumerate() {
+            let mut sum = splat(0.0);
+            for (place, term) in terms.iter_mut().enumerate() {
+                sum += *term;
+                *term *= inverse * inverse * R::of(place as f64 - 1.0 - 2.0 * j as f64);
+            }
+            derivative.0 = within.select(sum, derivative.load(simd)).to_array();
+        }
+        within.select(splat(self.inverse_radius), nearness)
+    }
+
     #[inline(always)]
     fn is_rough<S: Simd, R: Real>(self, squared: R::Lanes<S>) -> bool {
         squared.simd_lt(R::of(self.radius_squared)).any_true()

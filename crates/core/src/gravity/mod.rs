@@ -3,11 +3,15 @@
 mod direct;
 pub(crate) mod law;
 pub(crate) mod pairs;
+mod softenings;
+mod tree;
 
 use serde::{Deserialize, Serialize};
 
 pub use direct::Direct;
 pub use law::{Kernel, Softening};
+pub use softenings::{OwnSoftenings, Softenings};
+pub use tree::{Opening, Outline, Shapes, Tree, outline};
 
 use crate::bodies::Bodies;
 use crate::forces::Backgrounds;
@@ -29,6 +33,26 @@ pub enum Targets<'a, R = f64> {
     Sources,
     /// At points that do not pull.
     Points(&'a [[R; 3]]),
+    /// At the sources and then at `points`. Each has its place in the results, but only the chosen are filled.
+    All {
+        /// Those that do not pull.
+        points: &'a [[R; 3]],
+        /// Which are wanted, if not every one.
+        chosen: Option<&'a [bool]>,
+    },
+}
+
+impl<'a, R> Targets<'a, R> {
+    fn points(&self) -> &'a [[R; 3]] {
+        match *self {
+            Self::Sources => &[],
+            Self::Points(points) | Self::All { points, .. } => points,
+        }
+    }
+
+    fn chosen(&self) -> Option<&'a [bool]> {
+        if let Self::All { chosen, .. } = *self { chosen } else { None }
+    }
 }
 
 /// A way to sum gravity. Each call fills `out` with one value for each target, with the same bits on any number of
@@ -39,6 +63,18 @@ pub trait Gravity<R: Real = f64>: Send {
 
     /// The potential energy for unit mass at each target.
     fn potentials(&mut self, sources: Sources<R>, targets: Targets<R>, out: &mut [R]) -> Result<(), Cancelled>;
+
+    /// Says whether the next sums may keep the shapes of the last one's trees, since the bodies have not moved far.
+    /// That changes their speed and their bits, but not their accuracy.
+    fn keep(&mut self, _keeps: bool) {}
+
+    /// Those shapes, if it has any, for a checkpoint.
+    fn shapes(&self) -> Option<&Shapes> {
+        None
+    }
+
+    /// Takes back the shapes from a checkpoint.
+    fn restore(&mut self, _shapes: Shapes) {}
 }
 
 /// Something that a force can offer and an integrator can need.
@@ -50,6 +86,10 @@ pub enum Property {
     PositionsOnly,
     /// The force can be summed in `f32`.
     SinglePrecision,
+    /// Every body is softened.
+    Softened,
+    /// All bodies have the same softening, or none.
+    OneSoftening,
 }
 
 impl Property {
@@ -59,6 +99,8 @@ impl Property {
             Self::ExactPairs => "the exact force of each pair",
             Self::PositionsOnly => "forces that do not depend on velocity",
             Self::SinglePrecision => "forces in f32",
+            Self::Softened => "a softening",
+            Self::OneSoftening => "one softening for all bodies",
         }
     }
 }
@@ -70,16 +112,22 @@ pub enum GravityMethod {
     /// Every pair: see [`Direct`].
     #[default]
     Direct,
+    /// The fast multipole method: see [`Tree`].
+    FastMultipole,
+    /// Barnes and Hut's method, on the same tree.
+    BarnesHut,
 }
 
 impl GravityMethod {
     /// Every method.
-    pub const ALL: &[Self] = &[Self::Direct];
+    pub const ALL: &[Self] = &[Self::Direct, Self::FastMultipole, Self::BarnesHut];
 
     /// What users call it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Direct => "direct",
+            Self::FastMultipole => "fmm",
+            Self::BarnesHut => "barnes-hut",
         }
     }
 
@@ -87,7 +135,36 @@ impl GravityMethod {
     pub fn offers(self) -> &'static [Property] {
         match self {
             Self::Direct => &[Property::ExactPairs, Property::PositionsOnly, Property::SinglePrecision],
+            Self::FastMultipole | Self::BarnesHut => &[Property::PositionsOnly],
         }
+    }
+
+    /// The quickest for so many `sources` at this `accuracy`. The counts are where the two were measured to take
+    /// equally long on a Plummer sphere.
+    pub fn quickest(sources: usize, accuracy: f64) -> Self {
+        let least = match accuracy {
+            5e-4.. => 2000,
+            4e-5.. => 5000,
+            3e-7.. => 50_000,
+            1e-9.. => 200_000,
+            _ => usize::MAX,
+        };
+        if sources > least { Self::FastMultipole } else { Self::Direct }
+    }
+}
+
+/// What a tree is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TreeSettings {
+    /// One of [`Tree::ACCURACIES`].
+    pub accuracy: f64,
+    /// For [`GravityMethod::BarnesHut`].
+    pub opening: Opening,
+}
+
+impl Default for TreeSettings {
+    fn default() -> Self {
+        Self { accuracy: 1e-3, opening: Opening::default() }
     }
 }
 
@@ -98,8 +175,14 @@ pub struct Dynamics {
     pub gravitational_constant: f64,
     /// How the pulls are summed.
     pub gravity: GravityMethod,
+    /// Left at its default for direct sums.
+    #[serde(default)]
+    pub tree: TreeSettings,
     /// `None` for point masses.
     pub softening: Option<Softening>,
+    /// The bodies whose softening has another length.
+    #[serde(default)]
+    pub own_softenings: OwnSoftenings,
     /// Fixed potentials, which act beside the [`solver`](Self::solver).
     #[serde(default)]
     pub backgrounds: Backgrounds,
@@ -111,35 +194,71 @@ impl Dynamics {
         Self {
             gravitational_constant,
             gravity: GravityMethod::Direct,
+            tree: TreeSettings::default(),
             softening: None,
+            own_softenings: OwnSoftenings::default(),
             backgrounds: Backgrounds::default(),
         }
     }
 
-    /// The solver for these settings.
+    /// What an integrator can count on.
+    pub fn offers(&self) -> Vec<Property> {
+        let softening =
+            [(self.softening.is_some(), Property::Softened), (self.own_softenings.is_empty(), Property::OneSoftening)];
+        let of_softening = softening.into_iter().filter_map(|(holds, property)| holds.then_some(property));
+        self.gravity.offers().iter().copied().chain(of_softening).collect()
+    }
+
+    /// The solver for these settings, and bodies that have no softening of their own.
     pub fn solver<R: Real>(&self, machine: &Machine) -> Box<dyn Gravity<R>> {
-        match self.gravity {
-            GravityMethod::Direct => Box::new(Direct::new(self.softening, machine.clone())),
-        }
+        self.solver_for(self.softening.into(), machine)
+    }
+
+    /// The same for bodies with these `softenings`. Only direct sums take `f32`.
+    pub fn solver_for<R: Real>(&self, softenings: Softenings, machine: &Machine) -> Box<dyn Gravity<R>> {
+        let TreeSettings { accuracy, opening } = self.tree;
+        let tree: Box<dyn Gravity> = match self.gravity {
+            GravityMethod::Direct => return Box::new(Direct::new(softenings, machine.clone())),
+            GravityMethod::FastMultipole => {
+                Box::new(Tree::fast_multipole(accuracy, softenings.clone(), machine.clone()))
+            }
+            GravityMethod::BarnesHut => {
+                Box::new(Tree::barnes_hut(accuracy, opening, softenings.clone(), machine.clone()))
+            }
+        };
+        let tree = (Box::new(tree) as Box<dyn std::any::Any>).downcast();
+        tree.map_or_else(|_| Box::new(Direct::new(softenings, machine.clone())) as _, |tree| *tree)
     }
 }
 
-/// The working order of the bodies: first those that pull, then the massless.
+/// The working order of the bodies: first those that pull, then the massless, each by their softening.
 #[derive(Clone, Debug)]
 pub(crate) struct Roster {
     /// The index in [`Bodies`] of each.
     pub order: Vec<usize>,
     /// G m for each that pulls.
     pub strengths: Vec<f64>,
+    pub softenings: Softenings,
 }
 
 impl Roster {
     pub fn new(bodies: &Bodies, dynamics: &Dynamics) -> Self {
         let masses = bodies.masses();
-        let (mut order, massless): (Vec<usize>, Vec<usize>) = (0..bodies.len()).partition(|&index| masses[index] > 0.0);
+        let (mut order, mut massless): (Vec<usize>, Vec<usize>) =
+            (0..bodies.len()).partition(|&index| masses[index] > 0.0);
+        let usual = dynamics.softening.filter(|_| !dynamics.own_softenings.is_empty());
+        let length = |index: usize| {
+            dynamics.own_softenings.of(bodies.ids()[index]).or(usual.map(|usual| usual.length)).unwrap_or(0.0)
+        };
+        if usual.is_some() {
+            [&mut order, &mut massless]
+                .into_iter()
+                .for_each(|indices| indices.sort_by_cached_key(|&index| length(index).to_bits()));
+        }
         let strengths = order.iter().map(|&index| dynamics.gravitational_constant * masses[index]).collect();
         order.extend(massless);
-        Self { order, strengths }
+        let by_body = usual.map(|usual| Softenings::of(usual, order.iter().map(|&index| length(index))));
+        Self { order, strengths, softenings: by_body.unwrap_or_else(|| dynamics.softening.into()) }
     }
 
     /// The indices of those that pull.

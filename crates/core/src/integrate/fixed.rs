@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Checkpoint, Conflict, Halt, Integrator, Method, Precision, Problem, Saved, Stepping, Work};
 use crate::bodies::Bodies;
 use crate::forces::BackgroundField;
-use crate::gravity::{Dynamics, Gravity, Roster, Softening, Sources, Targets};
+use crate::gravity::{Gravity, Roster, Sources, Targets};
 use crate::machine::{Cancelled, Real, Workers};
 use crate::vector::Vector;
 
@@ -171,11 +171,9 @@ pub(super) fn build<M: Scheme>(
 impl<M: Scheme, R: Real> Fixed<M, R> {
     fn new(scheme: M, step: f64, problem: &Problem, roster: Roster, state: State) -> Self {
         let State { steps, scale, positions, velocities } = state;
-        let shrink = |softening: Softening| Softening { length: softening.length / scale.length, ..softening };
-        let dynamics = Dynamics { softening: problem.dynamics.softening.map(shrink), ..*problem.dynamics };
         let strength_unit = scale.length * scale.speed() * scale.speed();
         let field = Field {
-            gravity: dynamics.solver(problem.machine),
+            gravity: problem.dynamics.solver_for(roster.softenings.scaled(scale.length.recip()), problem.machine),
             strengths: roster.strengths.iter().map(|strength| R::of(strength / strength_unit)).collect(),
             background: BackgroundField::of(problem.dynamics)
                 .map(|field| (field.in_units(scale.length, scale.time), problem.machine.workers.clone())),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Integrator, Problem, Saved, euler, fixed, gauss, leapfrog, rk4};
+use super::{Checkpoint, Integrator, Problem, Saved, blocks, euler, fixed, gauss, leapfrog, rk4};
 use crate::gravity::Property;
 
 /// The integrators.
@@ -97,6 +97,8 @@ pub enum Stepping {
 impl Stepping {
     /// The tolerance at which rounding is the only error left.
     pub const MACHINE_PRECISION: f64 = 1e-16;
+    /// The default for block steps, and the least that they take.
+    pub const FOR_BLOCKS: [f64; 2] = [1e-3, 1e-12];
     /// The tolerances that can be met.
     pub const TOLERANCES: std::ops::RangeInclusive<f64> = 1e-20..=1e-3;
 }
@@ -152,6 +154,14 @@ impl Method {
         Self { integrator, order: integrator.profile().orders[0], stepping, precision: Precision::Double }
     }
 
+    /// Whether it is leapfrog with a step for each body, which needs a softening.
+    pub fn has_block_steps(&self) -> bool {
+        let is_plain =
+            (self.integrator, self.order, self.precision) == (IntegratorKind::Leapfrog, 2, Precision::Double);
+        is_plain
+            && matches!(self.stepping, Stepping::Adaptive { tolerance, .. } if tolerance >= Stepping::FOR_BLOCKS[1])
+    }
+
     /// Whether the options go together, and with forces that offer `offered`.
     pub fn check(&self, offered: &[Property]) -> Result<(), Conflict> {
         let profile = self.integrator.profile();
@@ -161,7 +171,10 @@ impl Method {
             Err(Conflict::NoSuchOrder(self.order))
         } else if single && !profile.single_precision {
             Err(Conflict::NoSinglePrecision)
-        } else if matches!(self.stepping, Stepping::Adaptive { .. }) && !profile.adaptive {
+        } else if matches!(self.stepping, Stepping::Adaptive { .. })
+            && !profile.adaptive
+            && !(self.has_block_steps() && offered.contains(&Property::Softened))
+        {
             Err(Conflict::NotAdaptive)
         } else {
             needs.find(|need| !offered.contains(need)).map_or(Ok(()), |need| Err(Conflict::Unmet(need)))
@@ -179,7 +192,10 @@ impl Method {
     }
 
     fn build(&self, problem: &Problem, saved: Option<Saved>) -> Result<Box<dyn Integrator>, Conflict> {
-        self.check(problem.dynamics.gravity.offers())?;
+        self.check(&problem.dynamics.offers())?;
+        if let (true, Stepping::Adaptive { tolerance, longest }) = (self.has_block_steps(), self.stepping) {
+            return blocks::build(tolerance, longest, problem, saved);
+        }
         match self.integrator {
             IntegratorKind::Gauss => gauss::build(self, problem, saved),
             IntegratorKind::Leapfrog => fixed::build(leapfrog::Leapfrog::new(self.order), self, problem, saved),

@@ -1,5 +1,6 @@
 //! Integrators: the ways to move bodies through time.
 
+mod blocks;
 mod euler;
 mod fixed;
 mod gauss;
@@ -108,4 +109,5 @@ pub struct Checkpoint(Saved);
 enum Saved {
     Gauss(gauss::State),
     Fixed(fixed::State),
+    Blocks(blocks::State),
 }

@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use fearless_simd::{Level, SimdFloatElement, f32x8, f64x8, prelude::*};
+use fearless_simd::{Level, SimdFloatElement, f32x4, f32x8, f64x8, prelude::*};
 
 /// The width of every kernel's vectors, whatever the width of the registers, so that sums keep one order.
 pub(crate) const LANES: usize = 8;
@@ -91,19 +91,66 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// A closure that is always inlined.
+macro_rules! inlined {
+    ($($closure:tt)*) => {
+        std::convert::identity(
+            #[inline(always)]
+            $($closure)*,
+        )
+    };
+}
+pub(crate) use inlined;
+
+/// One number for each lane, in memory.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub(crate) struct Row<R>(pub [R; LANES]);
+
+impl<R: Real> Row<R> {
+    #[inline(always)]
+    pub fn splat(value: R) -> Self {
+        Self([value; LANES])
+    }
+
+    /// The number of each lane.
+    #[inline(always)]
+    pub fn numbers() -> [R; LANES] {
+        [R::from(0u8), R::from(1u8), R::from(2u8), R::from(3u8), R::from(4u8), R::from(5u8), R::from(6u8), R::from(7u8)]
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> R::Lanes<S> {
+        R::Lanes::<S>::load_array_ref(simd, &self.0)
+    }
+}
+
 /// `f64`, or `f32` for runs that show what precision does.
 pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     /// Eight of them.
     type Lanes<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; LANES]>;
     /// A distance whose square is finite and from which nothing pulls.
     const FAR: Self;
+    /// The most by which rounding changes a number, as a share of it.
+    const EPSILON: f64;
     /// The nearest to `value`.
     fn of(value: f64) -> Self;
+
+    /// Four vectors, from the four numbers of each lane.
+    #[inline(always)]
+    fn transpose<S: Simd>(simd: S, fours: [&[Self; 4]; LANES]) -> [Self::Lanes<S>; 4] {
+        let mut rows = [Row::default(); 4];
+        for (lane, four) in fours.into_iter().enumerate() {
+            rows.iter_mut().zip(four).for_each(|(row, &number)| row.0[lane] = number);
+        }
+        [rows[0].load(simd), rows[1].load(simd), rows[2].load(simd), rows[3].load(simd)]
+    }
 }
 
 impl Real for f64 {
     type Lanes<S: Simd> = f64x8<S>;
     const FAR: Self = 1e150;
+    const EPSILON: f64 = 0.5 * f64::EPSILON;
 
     #[inline(always)]
     fn of(value: f64) -> Self {
@@ -114,6 +161,19 @@ impl Real for f64 {
 impl Real for f32 {
     type Lanes<S: Simd> = f32x8<S>;
     const FAR: Self = 1e18;
+    const EPSILON: f64 = 0.5 * f32::EPSILON as f64;
+
+    #[inline(always)]
+    fn transpose<S: Simd>(simd: S, fours: [&[Self; 4]; LANES]) -> [f32x8<S>; 4] {
+        let half = inlined!(|first: usize| {
+            let load = inlined!(|lane: usize| f32x4::load_array_ref(simd, fours[first + lane]));
+            let (even, odd) = (load(0).interleave(load(2)), load(1).interleave(load(3)));
+            let (front, back) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+            [front.0, front.1, back.0, back.1]
+        });
+        let (low, high) = (half(0), half(4));
+        [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+    }
 
     #[inline(always)]
     fn of(value: f64) -> Self {

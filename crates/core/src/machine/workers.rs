@@ -104,7 +104,12 @@ impl Workers {
 
     /// Does `job` on each of `items` and its index, on all the threads.
     pub fn for_each<T: Send>(&self, items: &mut [T], job: impl Fn(usize, &mut T) + Sync) {
-        self.enter(items.len() > 1, || self.divide(0, items, &job));
+        self.enter(items.len() > 1, || self.each(items, &job));
+    }
+
+    /// The same, but on this thread alone unless it is within [`enter`](Self::enter).
+    pub(crate) fn each<T: Send>(&self, items: &mut [T], job: impl Fn(usize, &mut T) + Sync) {
+        self.divide(0, items, &job);
     }
 
     fn divide<T: Send>(&self, first: usize, items: &mut [T], job: &(impl Fn(usize, &mut T) + Sync)) {

@@ -165,6 +165,7 @@ impl Recording {
         let outcome = match outcome {
             Err(error @ Error::Output { .. }) => Err(error),
             outcome => {
+                let outcome = outcome.and_then(|()| self.run.sample_force_error().map(drop));
                 self.conclude(&outcome);
                 self.save(true).and(outcome)
             }

@@ -77,6 +77,10 @@ pub struct Summary {
     pub momentum_error: Option<f64>,
     /// The same for the angular momentum.
     pub angular_momentum_error: Option<f64>,
+    /// The relative error in the pull that 99% of a sample of the last state's bodies stay within; `None` for direct
+    /// sums.
+    #[serde(default)]
+    pub force_error: Option<f64>,
     /// The time taken, over all resumptions.
     pub wall_seconds: f64,
 }
@@ -121,6 +125,7 @@ impl Summary {
             worst_energy_error: finite(drift.map(|_| run.state.worst_energy_error)),
             momentum_error: finite(drift.map(|drift| drift.momentum)),
             angular_momentum_error: finite(drift.map(|drift| drift.angular_momentum)),
+            force_error: finite(run.state.force_error),
             wall_seconds,
         }
     }

@@ -34,7 +34,7 @@ pub(crate) use self::measures::Measures;
 pub use self::orbits::Orbit;
 pub use self::output::{Cadence, Storage};
 pub(crate) use self::output::{Output, picture_name};
-pub(crate) use self::physics::check_apart;
+pub(crate) use self::physics::{check_apart, named_gravity};
 pub(crate) use self::recipe::{Recipe, check_room};
 pub(crate) use self::resolved::{HEADING, forget_defaults};
 pub use self::setup::Setup;
@@ -80,6 +80,7 @@ pub struct Plan {
     setup: Setup,
     dynamics: Dynamics,
     accuracy: f64,
+    given_softening: Option<f64>,
     method: Method,
     start: f64,
     until: Option<f64>,
@@ -109,10 +110,10 @@ impl Plan {
     /// Reads each setting, without asking whether they suit one another or the bodies, which may be yet to come.
     pub(crate) fn draft(scenario: &Scenario, setup: Setup) -> Result<Self, InputError> {
         let (settings, measures) = (&scenario.settings, &setup.measures);
-        let dynamics = physics::dynamics(settings, &setup)?;
-        let method = physics::method(settings, measures)?;
         let time = |key| settings.read(key, |entry| measures.number(entry, Dimension::TIME));
         let share = |key| settings.read(key, |entry| measures.positive(entry, Dimension::NUMBER));
+        let accuracy = share(keys::ACCURACY)?.unwrap_or(1e-3);
+        let (dynamics, method) = physics::choose(settings, &setup, accuracy)?;
         let (start, until) = (time(keys::START)?.unwrap_or(0.0), time(keys::UNTIL)?);
         let span = until.map_or(0.0, |until| until - start);
         physics::check_collision_outcome(settings)?;
@@ -120,7 +121,8 @@ impl Plan {
             name: scenario.name().to_owned(),
             title: settings.read(keys::TITLE, Entry::text)?.unwrap_or(scenario.name()).to_owned(),
             seed: seed(settings)?,
-            accuracy: share(keys::ACCURACY)?.unwrap_or(1e-3),
+            accuracy,
+            given_softening: settings.read(keys::SOFTENING, |entry| measures.size(entry, Dimension::LENGTH))?,
             energy_limit: share(keys::ENERGY_LIMIT)?.unwrap_or_else(|| physics::energy_limit(&method)),
             hardware: Hardware::new(settings)?,
             output: Output::new(settings, measures, setup.bodies().len(), &method, span)?,
@@ -136,7 +138,8 @@ impl Plan {
     pub(crate) fn check_motion(&mut self, scenario: &Scenario) -> Result<(), InputError> {
         let (setup, dynamics) = (&self.setup, &self.dynamics);
         physics::check_radii(scenario, setup)?;
-        physics::check_kernel(&scenario.settings)?;
+        physics::check_kernel(&scenario.settings, dynamics)?;
+        physics::check_crowd(&scenario.settings, setup.bodies(), dynamics)?;
         check_apart(setup.bodies(), dynamics, |index| setup.place(scenario, index))?;
         (setup.surroundings.check_clear(setup.bodies(), dynamics.gravitational_constant))
             .map_err(|(index, error)| error.at(setup.place(scenario, index)))?;
@@ -168,6 +171,11 @@ impl Plan {
     /// The forces.
     pub fn dynamics(&self) -> &Dynamics {
         &self.dynamics
+    }
+
+    /// The relative error that the forces may have.
+    pub fn accuracy(&self) -> f64 {
+        self.accuracy
     }
 
     /// The integrator and its options.

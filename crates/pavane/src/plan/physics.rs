@@ -1,10 +1,12 @@
 //! The forces and the integrator of a scenario, and whether they can work together.
 
-use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Softening};
+use pavane_core::gravity::{
+    Dynamics, GravityMethod, Kernel, Opening, OwnSoftenings, Property, Softening, Tree, TreeSettings,
+};
 use pavane_core::integrate::{Conflict, IntegratorKind, Method, Precision, Profile, Stepping};
 use pavane_core::text::{self, rounded};
 use pavane_core::units::Dimension;
-use pavane_core::{Bodies, analysis};
+use pavane_core::{Bodies, analysis, vector};
 use pavane_formats::{InputError, Place};
 
 use super::bodies::LARGEST_COORDINATE;
@@ -15,29 +17,129 @@ use crate::scenario::{Entry, Scenario, Section, keys};
 /// A first look at the step is worth its time up to this many pairs.
 const PAIRS_WORTH_A_LOOK: usize = 100_000;
 
-pub(super) fn dynamics(settings: &Section, setup: &Setup) -> Result<Dynamics, InputError> {
+/// With no integrator named, more softened massive bodies than this get leapfrog, and more unsoftened ones are refused.
+const MOST_FOR_GAUSS: [usize; 2] = [300, 2000];
+
+fn sources(bodies: &Bodies) -> usize {
+    bodies.masses().iter().filter(|&&mass| mass > 0.0).count()
+}
+
+/// The way to sum gravity that the user named, if it is not `auto`.
+pub(crate) fn named_gravity(settings: &Section) -> Result<Option<GravityMethod>, InputError> {
     let methods: Vec<_> = [None].into_iter().chain(GravityMethod::ALL.iter().copied().map(Some)).collect();
-    let named = settings
-        .read(keys::GRAVITY, |entry| entry.choice(&methods, |method| method.map_or("auto", GravityMethod::name)))?;
-    let kernel = settings.read(keys::KERNEL, |entry| entry.choice(Kernel::ALL, Kernel::name))?;
-    let length = settings.read(keys::SOFTENING, |entry| match setup.measures.size(entry, Dimension::LENGTH)? {
+    let name = |method: Option<GravityMethod>| method.map_or("auto", GravityMethod::name);
+    Ok(settings.read(keys::GRAVITY, |entry| entry.choice(&methods, name))?.flatten())
+}
+
+/// The forces and the method, with what is not named chosen for the bodies and this `accuracy`.
+pub(super) fn choose(settings: &Section, setup: &Setup, accuracy: f64) -> Result<(Dynamics, Method), InputError> {
+    let (named, count) = (named_gravity(settings)?, sources(setup.bodies()));
+    let (softening, own_softenings) = softenings(settings, setup)?;
+    let wants_digits = settings.get(keys::TOLERANCE).is_some() && own_softenings.is_empty();
+    let is_crowd = count > MOST_FOR_GAUSS[0] && !wants_digits || !own_softenings.is_empty();
+    let needs_tree = named.is_some_and(|method| method != GravityMethod::Direct);
+    let usual =
+        if softening.is_some() && (is_crowd || needs_tree) { IntegratorKind::Leapfrog } else { IntegratorKind::Gauss };
+    let method = method(settings, &setup.measures, usual)?;
+
+    let must_be_direct =
+        method.integrator.profile().needs.contains(&Property::ExactPairs) || method.precision == Precision::Single;
+    let gravity =
+        named.unwrap_or(if must_be_direct { GravityMethod::Direct } else { GravityMethod::quickest(count, accuracy) });
+    let dynamics = Dynamics {
+        gravitational_constant: setup.gravitational_constant(),
+        gravity,
+        tree: tree(settings, &setup.measures, gravity, accuracy)?,
+        softening,
+        own_softenings,
+        backgrounds: setup.surroundings.backgrounds,
+    };
+    Ok((dynamics, method))
+}
+
+/// The softening of most bodies, and that of the groups whose own differs.
+fn softenings(settings: &Section, setup: &Setup) -> Result<(Option<Softening>, OwnSoftenings), InputError> {
+    let kernel = settings.read(keys::KERNEL, |entry| entry.choice(Kernel::ALL, Kernel::name))?.unwrap_or_default();
+    let of_run = settings.read(keys::SOFTENING, |entry| match setup.measures.size(entry, Dimension::LENGTH)? {
         length if length == 0.0 || (1.0 / LARGEST_COORDINATE..LARGEST_COORDINATE).contains(&length) => Ok(length),
         _ => Err(entry.mismatch(format_args!("0, or between {:e} and {LARGEST_COORDINATE:e}", 1e-75))),
     })?;
-    let of_groups = setup.groups().iter().filter_map(|group| group.softening.or(group.model_softening));
-    let length = length.or(of_groups.reduce(f64::min));
-    let softening =
-        length.filter(|&length| length > 0.0).map(|length| Softening { kernel: kernel.unwrap_or_default(), length });
-    Ok(Dynamics {
-        gravitational_constant: setup.gravitational_constant(),
-        gravity: named.flatten().unwrap_or_default(),
-        softening,
-        backgrounds: setup.surroundings.backgrounds,
-    })
+    let (ids, groups) = (setup.bodies().ids(), setup.groups().iter().filter(|group| !group.members.is_empty()));
+    let own: Vec<_> =
+        groups.filter_map(|group| Some((group, group.softening.or(of_run).or(group.model_softening)?))).collect();
+    let least = own.iter().map(|&(_, length)| length).reduce(f64::min);
+    let covers_all = own.iter().map(|(group, _)| group.members.len()).sum::<usize>() == ids.len();
+    let usual = if covers_all { least.or(of_run) } else { of_run.or(least) }.unwrap_or(0.0);
+
+    let mut stretches = Vec::new();
+    for &(group, length) in own.iter().filter(|&&(_, length)| length != usual) {
+        if length == 0.0 || usual == 0.0 {
+            let cause =
+                format_args!("the group `{}` and other bodies cannot be softened and unsoftened together", group.name);
+            return Err(InputError::new(cause).remedy("give those with a softening of 0 a short one"));
+        }
+        stretches.push(([ids[group.members.start], ids[group.members.end - 1]], length));
+    }
+    let too_many = || {
+        InputError::new(format_args!("more than {} groups have a softening of their own", OwnSoftenings::MOST))
+            .remedy("give all one with --softening")
+    };
+    Ok((
+        (usual > 0.0).then_some(Softening { kernel, length: usual }),
+        OwnSoftenings::new(&stretches).ok_or_else(too_many)?,
+    ))
 }
 
-pub(super) fn check_kernel(settings: &Section) -> Result<(), InputError> {
-    let (Some(entry), None) = (settings.get(keys::KERNEL), settings.get(keys::SOFTENING)) else { return Ok(()) };
+/// What a tree is to be asked for, if `gravity` has one.
+pub(crate) fn tree(
+    settings: &Section,
+    measures: &Measures,
+    gravity: GravityMethod,
+    accuracy: f64,
+) -> Result<TreeSettings, InputError> {
+    let count = |key| settings.read(key, |entry| entry.count(1..=u32::MAX.into()).map(|count| count as u32));
+    let opening = Opening {
+        angle: settings.read(keys::OPENING_ANGLE, |entry| measures.size(entry, Dimension::NUMBER))?,
+        leaf_bodies: count(keys::LEAF_BODIES)?,
+        leaf_size: settings.read(keys::LEAF_SIZE, |entry| measures.positive(entry, Dimension::LENGTH))?,
+        depth: count(keys::TREE_DEPTH)?,
+    };
+    let options = [keys::OPENING_ANGLE, keys::LEAF_BODIES, keys::LEAF_SIZE, keys::TREE_DEPTH];
+    if let Some(entry) =
+        options.iter().find_map(|key| settings.get(key)).filter(|_| gravity != GravityMethod::BarnesHut)
+    {
+        let error = entry.refuse(format_args!("`{}` is an option of barnes-hut", entry.key.name()));
+        return Err(error.remedy(format_args!("use --gravity barnes-hut, or {}", entry.key.removal())));
+    }
+    match (gravity, settings.get(keys::ACCURACY)) {
+        (GravityMethod::Direct, _) => Ok(TreeSettings::default()),
+        (_, Some(entry)) if accuracy < *Tree::ACCURACIES.start() => Err(entry
+            .mismatch(format_args!("{:e} or more for a tree", Tree::ACCURACIES.start()))
+            .remedy("use --gravity direct")),
+        _ => Ok(TreeSettings { accuracy: accuracy.min(*Tree::ACCURACIES.end()), opening }),
+    }
+}
+
+/// Refuses a crowd of point masses, unless the user has chosen how to move them.
+pub(super) fn check_crowd(settings: &Section, bodies: &Bodies, dynamics: &Dynamics) -> Result<(), InputError> {
+    let count = sources(bodies);
+    if count <= MOST_FOR_GAUSS[1] || dynamics.softening.is_some() || settings.get(keys::INTEGRATOR).is_some() {
+        return Ok(());
+    }
+    let median = |mut values: Vec<f64>| *values.select_nth_unstable_by(bodies.len() / 2, f64::total_cmp).1;
+    let middle = [0, 1, 2].map(|axis| median(bodies.positions().iter().map(|position| position[axis]).collect()));
+    let radius = median(bodies.positions().iter().map(|&position| vector::distance(position, middle)).collect());
+    let length = rounded(0.5 * radius / (count as f64).cbrt(), 1);
+    Err(InputError::new(format_args!("there are {count} point masses, whose closest pairs would set the step for all"))
+        .remedy(format_args!("if they sample a smooth system, as a galaxy's stars do, use --softening {length}"))
+        .remedy("to follow every encounter all the same, use --integrator gauss"))
+}
+
+pub(super) fn check_kernel(settings: &Section, dynamics: &Dynamics) -> Result<(), InputError> {
+    let (Some(entry), None, None) = (settings.get(keys::KERNEL), settings.get(keys::SOFTENING), dynamics.softening)
+    else {
+        return Ok(());
+    };
     let error = entry.refuse("a kernel is the shape of a softening, and there is none");
     Err(error.remedy(format_args!("give a length with --softening, or {}", keys::KERNEL.removal())))
 }
@@ -77,9 +179,11 @@ pub(super) fn check_radii(scenario: &Scenario, setup: &Setup) -> Result<(), Inpu
     Err(InputError::new(cause).at(setup.place(scenario, index)).remedy(AS_POINTS))
 }
 
-pub(super) fn method(settings: &Section, measures: &Measures) -> Result<Method, InputError> {
-    let integrator =
-        settings.read(keys::INTEGRATOR, |entry| entry.choice(IntegratorKind::ALL, IntegratorKind::name))?;
+/// The method, whose integrator is the `usual` one unless another is named.
+pub(super) fn method(settings: &Section, measures: &Measures, usual: IntegratorKind) -> Result<Method, InputError> {
+    let integrator = settings
+        .read(keys::INTEGRATOR, |entry| entry.choice(IntegratorKind::ALL, IntegratorKind::name))?
+        .unwrap_or(usual);
     let step = settings.read(keys::DT, |entry| {
         let backward =
             |error: InputError| error.remedy("`dt` is a length of time; to run backward, put `until` before `start`");
@@ -94,10 +198,10 @@ pub(super) fn method(settings: &Section, measures: &Measures) -> Result<Method, 
     let stepping = match (step, tolerance) {
         (Some(step), None) => Stepping::Fixed(step),
         (longest, tolerance) => {
-            Stepping::Adaptive { tolerance: tolerance.unwrap_or(Stepping::MACHINE_PRECISION), longest }
+            Stepping::Adaptive { tolerance: tolerance.unwrap_or(usual_tolerance(integrator)), longest }
         }
     };
-    let mut method = Method::new(integrator.unwrap_or_default(), stepping);
+    let mut method = Method::new(integrator, stepping);
     if let Some(order) = settings.read(keys::ORDER, |entry| entry.count(1..=100))? {
         method.order = order as u32;
     }
@@ -107,6 +211,10 @@ pub(super) fn method(settings: &Section, measures: &Measures) -> Result<Method, 
     Ok(method)
 }
 
+pub(super) fn usual_tolerance(integrator: IntegratorKind) -> f64 {
+    if integrator == IntegratorKind::Leapfrog { Stepping::FOR_BLOCKS[0] } else { Stepping::MACHINE_PRECISION }
+}
+
 pub(super) fn check_method(
     method: &Method,
     settings: &Section,
@@ -114,7 +222,7 @@ pub(super) fn check_method(
     dynamics: &Dynamics,
 ) -> Result<(), InputError> {
     let explain = |conflict| explain(conflict, method.integrator, settings, setup, dynamics);
-    method.check(dynamics.gravity.offers()).map_err(explain)
+    method.check(&dynamics.offers()).map_err(explain)
 }
 
 /// Turns a conflict into a refusal that names something that would work.
@@ -150,6 +258,9 @@ fn explain(
             keys::PRECISION,
             format!("use --precision f64, or --integrator {} with a --dt", those(&|profile| profile.single_precision)),
         ),
+        Conflict::Unmet(Property::OneSoftening) => {
+            (keys::INTEGRATOR, "give them one with --softening, or use --integrator leapfrog".to_owned())
+        }
         Conflict::Unmet(need) => {
             let fitting = GravityMethod::ALL.iter().filter(|method| method.offers().contains(&need));
             (keys::GRAVITY, format!("use --gravity {}", text::list(fitting.map(|method| method.name()), "or")))
@@ -157,13 +268,17 @@ fn explain(
         Conflict::ForeignCheckpoint => (keys::INTEGRATOR, "start a new run".to_owned()),
     };
     let origin = settings.get(key).map_or(&settings.origin, |entry: &Entry| &entry.origin);
-    origin.refuse(format_args!("{} {conflict}", integrator.name())).remedy(remedy)
+    let error = origin.refuse(format_args!("{} {conflict}", integrator.name()));
+    let blocks = "it has block steps only for softened bodies, at order 2, in f64 and at a tolerance of 1e-12 or more";
+    let has_blocks = conflict == Conflict::NotAdaptive && integrator == IntegratorKind::Leapfrog;
+    (if has_blocks { error.remedy(blocks) } else { error }).remedy(remedy)
 }
 
 /// The energy error above which a run of `method` should not be trusted.
 pub(super) fn energy_limit(method: &Method) -> f64 {
     match method.stepping {
         Stepping::Fixed(_) => 1e-3,
+        Stepping::Adaptive { tolerance, .. } if method.has_block_steps() => (10.0 * tolerance).max(1e-4),
         Stepping::Adaptive { tolerance, .. } => (1e4 * tolerance).clamp(1e-9, 1e-3),
     }
 }
@@ -171,8 +286,8 @@ pub(super) fn energy_limit(method: &Method) -> f64 {
 /// A warning if a fixed step cannot follow the starting state. The energy error would not show it for a light body.
 pub(super) fn step_warning(method: &Method, setup: &Setup, dynamics: &Dynamics) -> Option<String> {
     let (Stepping::Fixed(step), bodies) = (method.stepping, setup.bodies()) else { return None };
-    let sources = bodies.masses().iter().filter(|&&mass| mass > 0.0).count();
-    let pair = (sources * bodies.len() <= PAIRS_WORTH_A_LOOK).then(|| analysis::tightest_pair(bodies, dynamics))??;
+    let pair =
+        (sources(bodies) * bodies.len() <= PAIRS_WORTH_A_LOOK).then(|| analysis::tightest_pair(bodies, dynamics))??;
     (step > pair.time).then(|| {
         let [first, second] = pair.indices.map(|index| bodies.label(index));
         let better = rounded(method.integrator.profile().usual_step * pair.time, 1);

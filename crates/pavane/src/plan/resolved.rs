@@ -1,5 +1,6 @@
 //! A plan written back as a scenario, with every choice made, so that running it repeats the run.
 
+use pavane_core::gravity::Opening;
 use pavane_core::integrate::Stepping;
 use pavane_core::machine::SimdLevel;
 use pavane_core::units::Dimension;
@@ -130,8 +131,19 @@ impl Plan {
 
         out.put(keys::GRAVITY, self.dynamics.gravity.name());
         out.number(keys::ACCURACY, self.accuracy);
+        let Opening { angle, leaf_bodies, leaf_size, depth } = self.dynamics.tree.opening;
+        for (key, value) in [(keys::OPENING_ANGLE, angle), (keys::LEAF_SIZE, leaf_size)] {
+            value.into_iter().for_each(|value| out.number(key, value));
+        }
+        for (key, count) in [(keys::LEAF_BODIES, leaf_bodies), (keys::TREE_DEPTH, depth)] {
+            count.into_iter().for_each(|count| out.put(key, count));
+        }
+        // The run's softening would override those of the models, so it is written only as it was given.
+        let is_from_groups =
+            self.setup.groups().iter().any(|group| group.softening.or(group.model_softening).is_some());
+        let length = if is_from_groups { self.given_softening } else { self.dynamics.softening.map(|it| it.length) };
+        length.into_iter().for_each(|length| out.number(keys::SOFTENING, length));
         if let Some(softening) = self.dynamics.softening {
-            out.number(keys::SOFTENING, softening.length);
             out.put(keys::KERNEL, softening.kernel.name());
         }
         out.put(keys::COLLISIONS, "ignore");
@@ -160,10 +172,14 @@ impl Plan {
 /// another.
 pub(crate) fn forget_defaults(settings: &mut Section) {
     let measures = Measures::of(None);
-    let Ok(method) = physics::method(settings, &measures) else { return };
+    let Ok(method) = physics::method(settings, &measures, Default::default()) else { return };
     let limit = settings.read(keys::ENERGY_LIMIT, |entry| measures.number(entry, Dimension::NUMBER));
     let defaults = [
-        (keys::TOLERANCE, method.stepping == Stepping::default()),
+        (
+            keys::TOLERANCE,
+            method.stepping
+                == Stepping::Adaptive { tolerance: physics::usual_tolerance(method.integrator), longest: None },
+        ),
         (keys::ORDER, method.order == method.integrator.profile().orders[0]),
         (keys::ENERGY_LIMIT, limit == Ok(Some(physics::energy_limit(&method)))),
     ];

@@ -3,6 +3,7 @@
 use pavane_core::analysis::{self, TightPair};
 use pavane_core::events::{Event, EventKind};
 use pavane_core::forces::BackgroundField;
+use pavane_core::gravity::GravityMethod;
 use pavane_core::integrate::{Halt, Precision, Stepping};
 use pavane_core::text::{brief, rounded};
 use pavane_core::units::Dimension;
@@ -80,8 +81,14 @@ impl Run {
             Stepping::Fixed(_) if method.precision == Precision::Single => {
                 "use --precision f64 and a shorter --dt, or --integrator gauss with no --dt, whose steps adapt"
             }
+            Stepping::Fixed(_) if self.state.dynamics.gravity != GravityMethod::Direct => {
+                "shorten --dt, or lower --accuracy"
+            }
             Stepping::Fixed(_) => {
                 "shorten --dt, or use --integrator gauss with no --dt, whose steps adapt to close passes"
+            }
+            Stepping::Adaptive { .. } if method.has_block_steps() => {
+                "lower --tolerance and --accuracy, or lengthen the softening"
             }
             Stepping::Adaptive { tolerance, .. } if tolerance > Stepping::MACHINE_PRECISION => "lower --tolerance",
             Stepping::Adaptive { .. } => {

@@ -7,7 +7,7 @@ mod schedule;
 
 use pavane_core::Bodies;
 use pavane_core::analysis::{Auditor, Conserved, Drift};
-use pavane_core::gravity::Dynamics;
+use pavane_core::gravity::{Dynamics, GravityMethod};
 use pavane_core::integrate::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Work};
 use pavane_core::machine::{Interrupt, Machine};
 use pavane_core::units::Units;
@@ -30,6 +30,9 @@ const EVALUATIONS_IN_A_STEP: u64 = 64;
 /// An audit that nobody asked for waits for so many evaluations of the forces, unless it costs less than so many pairs.
 const EVALUATIONS_FOR_AN_AUDIT: u64 = 16;
 const CHEAP_AUDIT: u64 = 100;
+
+/// What one body costs a tree, in pairs.
+const COST_OF_A_BODY_IN_A_TREE: u64 = 600;
 
 /// The cost of showing one body in a frame, in pairs.
 const COST_OF_A_ROW: u64 = 200;
@@ -54,6 +57,9 @@ pub(crate) struct State {
     pub drift: Option<Drift>,
     pub worst_energy_error: f64,
     pub warning: Option<String>,
+    /// When it was last sampled.
+    #[serde(default)]
+    pub force_error: Option<f64>,
     /// Whether a breakdown has been logged at this state.
     broken: bool,
 }
@@ -73,6 +79,7 @@ impl State {
             drift: None,
             worst_energy_error: 0.0,
             warning: None,
+            force_error: None,
             broken: false,
         }
     }
@@ -83,7 +90,7 @@ pub struct Run {
     pub(crate) state: State,
     /// Started by the first move, which decides its direction.
     integrator: Option<Box<dyn Integrator>>,
-    auditor: Auditor,
+    pub(crate) auditor: Auditor,
     pub(crate) machine: Machine,
     units: Option<Units>,
     energy_limit: f64,
@@ -107,7 +114,7 @@ impl Run {
             machine,
             units: plan.setup().units().cloned(),
             energy_limit: plan.energy_limit(),
-            evaluation_cost: evaluation_cost(&state.bodies),
+            evaluation_cost: evaluation_cost(&state),
             audited: 0,
             state,
         }
@@ -152,7 +159,7 @@ impl Run {
         }
         self.machine = plan.hardware.machine(self.interrupt().clone());
         self.auditor = Auditor::new(&self.state.bodies, &self.state.dynamics, &self.machine);
-        (self.energy_limit, self.evaluation_cost) = (plan.energy_limit(), evaluation_cost(&self.state.bodies));
+        (self.energy_limit, self.evaluation_cost) = (plan.energy_limit(), evaluation_cost(&self.state));
         self.resume(self.checkpoint())
     }
 
@@ -264,6 +271,12 @@ impl Run {
         Ok(self.audit()?.1)
     }
 
+    /// The relative error in the pull that 99% of a sample of the bodies now stay within, or `None` for direct sums.
+    pub fn sample_force_error(&mut self) -> Result<Option<f64>, Error> {
+        self.state.force_error = self.auditor.force_error(&self.state.bodies)?;
+        Ok(self.state.force_error)
+    }
+
     /// Brings [`drift`](Self::drift) up to date and nothing else, for moments that the wall clock picks.
     pub(crate) fn glance(&mut self) -> Result<(Conserved, Drift), Error> {
         let conserved = self.auditor.measure(&self.state.bodies)?;
@@ -365,7 +378,8 @@ impl Run {
 }
 
 /// The cost of one evaluation of the forces, in pairs.
-fn evaluation_cost(bodies: &Bodies) -> u64 {
+fn evaluation_cost(State { bodies, dynamics, .. }: &State) -> u64 {
     let sources = bodies.masses().iter().filter(|&&mass| mass > 0.0).count() as u64;
-    (sources / 2 + 4) * bodies.len() as u64
+    let pairs = if dynamics.gravity == GravityMethod::Direct { sources / 2 } else { COST_OF_A_BODY_IN_A_TREE };
+    (pairs + 4) * bodies.len() as u64
 }

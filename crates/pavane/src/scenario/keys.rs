@@ -126,20 +126,24 @@ keys! {
 
     START = "run.start" or "start", "TIME", "The time of the starting state. Default 0";
     UNTIL = "run.until" or "until", "TIME", "When to stop; it may lie before the start";
-    INTEGRATOR = "run.integrator" or "integrator", "NAME", "gauss (default), leapfrog, rk4 or euler";
+    INTEGRATOR = "run.integrator" or "integrator", "NAME", "gauss, leapfrog, rk4 or euler. Default: gauss, or leapfrog for over 300 softened bodies";
     ORDER = "run.order" or "order", "N", "The order of leapfrog: 2 (default), 4, 6 or 8";
     DT = "run.dt" or "dt", "TIME", "A fixed step; with a tolerance, the longest step";
-    TOLERANCE = "run.tolerance" or "tolerance", "NUMBER", "The relative error aimed at in each step. Default: machine precision";
+    TOLERANCE = "run.tolerance" or "tolerance", "NUMBER", "The relative error aimed at in each step. Default: machine precision, or 1e-3 for leapfrog";
     PRECISION = "run.precision" or "precision", "NAME", "f64 (default), or f32 to see what rounding does";
     ENERGY_LIMIT = "run.energy_limit", "NUMBER", "Warn if the energy error passes this. Default: from the method";
     THREADS = "run.threads" or "threads", "N", "The most threads to use. Default: one for each core";
     DEVICE = "run.device" or "device", "NAME", "cpu (default)";
     SIMD = "run.simd", "NAME", "auto (default), avx512, avx2, sse4.2, neon or portable";
 
-    GRAVITY = "gravity.method" or "gravity", "NAME", "auto (default) or direct";
-    ACCURACY = "gravity.accuracy" or "accuracy", "NUMBER", "The relative force error allowed; direct sums meet any. Default 1e-3";
+    GRAVITY = "gravity.method" or "gravity", "NAME", "auto (default), direct, fmm or barnes-hut";
+    ACCURACY = "gravity.accuracy" or "accuracy", "NUMBER", "The relative force error that 99% of bodies stay within, down to 1e-9 for a tree. Default 1e-3";
     SOFTENING = "gravity.softening" or "softening", "LENGTH", "The softening length. Default: none";
     KERNEL = "gravity.kernel" or "kernel", "NAME", "The shape of the softening: spline (default) or plummer";
+    OPENING_ANGLE = "gravity.opening_angle", "NUMBER", "For barnes-hut: a cell stands for its bodies below this width over distance, whatever the accuracy";
+    LEAF_BODIES = "gravity.leaf_bodies", "N", "For barnes-hut: a cell with no more bodies than this is not split";
+    LEAF_SIZE = "gravity.leaf_size", "LENGTH", "For barnes-hut: nor is one that is no wider than this";
+    TREE_DEPTH = "gravity.tree_depth", "N", "For barnes-hut: nor is one whose sides have been halved so many times";
 
     COLLISIONS = "collisions.outcome" or "collisions", "NAME", "ignore: bodies with radii pass through one another";
 

@@ -30,7 +30,8 @@ impl Given<'_> {
 impl Scenario {
     /// Gives the key at `path` a new value, written as on a command line. An empty value removes the key.
     ///
-    /// A body, a group or a background is picked by its name or its number from 0, and one component of a vector by x, y or z.
+    /// A body, a group or a background is picked by its name or its number from 0, and one component of a vector by x,
+    /// y or z.
     ///
     /// ```
     /// let mut scenario = pavane::Scenario::load("outer-planets")?;

@@ -2,11 +2,12 @@
 
 use pavane_core::Vector;
 use pavane_core::analysis::{Conserved, Drift};
+use pavane_core::forces::BackgroundField;
 use pavane_formats::InputError;
 
 use super::{Readiness, Simulation};
 use crate::plan::orbits::Centre;
-use crate::{Error, Field, Orbit, Which, which};
+use crate::{Error, Orbit, Run, Which, which};
 
 impl Simulation {
     /// The osculating orbit of a body about the centre of mass of those that it is `around`; if none is named, about
@@ -47,16 +48,34 @@ impl Simulation {
 
     /// The pull of the others, and of any backgrounds, on each body.
     pub fn accelerations(&mut self) -> Result<Vec<Vector>, Error> {
-        self.field()?.accelerations(self.bodies().positions(), self.bodies().masses())
+        self.prepare(Readiness::ToMeasure)?;
+        let Run { auditor, state, machine, .. } = &mut self.run;
+        let mut found = auditor
+            .field(&state.bodies, |gravity, sources, targets, out| gravity.accelerations(sources, targets, out))?;
+        if let Some(background) = BackgroundField::of(&state.dynamics) {
+            background.add_pulls(state.bodies.positions(), &mut found, &machine.workers);
+        }
+        Ok(found)
     }
 
     /// The potential energy for unit mass at each body.
     pub fn potentials(&mut self) -> Result<Vec<f64>, Error> {
-        self.field()?.potentials(self.bodies().positions(), self.bodies().masses())
+        self.prepare(Readiness::ToMeasure)?;
+        let Run { auditor, state, .. } = &mut self.run;
+        let mut found =
+            auditor.field(&state.bodies, |gravity, sources, targets, out| gravity.potentials(sources, targets, out))?;
+        if let Some(background) = BackgroundField::of(&state.dynamics) {
+            found
+                .iter_mut()
+                .zip(state.bodies.positions())
+                .for_each(|(sum, &position)| *sum += background.potential_at(position));
+        }
+        Ok(found)
     }
 
-    fn field(&mut self) -> Result<Field, InputError> {
+    /// The relative error in the pull that 99% of a sample of the bodies stay within, or `None` for direct sums.
+    pub fn force_error(&mut self) -> Result<Option<f64>, Error> {
         self.prepare(Readiness::ToMeasure)?;
-        Ok(Field::on(self.run.state.dynamics, self.run.machine.clone(), self.units().cloned()))
+        self.run.sample_force_error()
     }
 }

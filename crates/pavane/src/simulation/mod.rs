@@ -185,7 +185,11 @@ impl Simulation {
 
     /// The integrator and the forces that its settings come to.
     pub fn methods(&self) -> Result<(Method, Dynamics), InputError> {
-        Plan::draft(&self.scenario, self.setup.clone()).map(|draft| (*draft.method(), *draft.dynamics()))
+        if self.readiness > Readiness::Changed {
+            return Ok((self.run.state.method, self.run.state.dynamics));
+        }
+        let (scenario, setup) = self.present(self.scenario.clone());
+        Plan::draft(&scenario, setup).map(|draft| (*draft.method(), *draft.dynamics()))
     }
 
     /// The time of its bodies.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pavane::{GravityMethod, IntegratorKind, KEYS, Kernel, Method, Precision, Stepping, text};
+use pavane::{Dynamics, GravityMethod, IntegratorKind, KEYS, Kernel, Method, Precision, Stepping, text};
 use pavane_core::models::{Fallback, KINDS, Kind, Parameter};
 use pavane_core::units::NAMED_UNITS;
 
@@ -82,7 +82,7 @@ fn the_page_on_galaxies_lists_every_model_and_its_scenarios_are_sound() {
 const STEP: f64 = 1.0 / 1024.0;
 
 fn is_declared(method: Method, gravity: GravityMethod) -> bool {
-    method.check(gravity.offers()).is_ok()
+    method.check(&Dynamics { gravity, ..Dynamics::newtonian(1.0) }.offers()).is_ok()
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn the_table_of_combinations_is_what_the_methods_declare() {
         let mut row = cells([
             &format!("`{}`", profile.name),
             &text::list(profile.orders.iter().map(u32::to_string), "or"),
-            able(Method::new(kind, Stepping::default())),
+            if kind == IntegratorKind::Leapfrog { "if softened" } else { able(Method::new(kind, Stepping::default())) },
             able(fixed),
             able(Method { precision: Precision::Single, ..fixed }),
             &text::list(profile.needs.iter().map(|need| need.description()), "and"),
@@ -155,7 +155,14 @@ fn each_combination_runs_right_or_is_refused_with_an_alternative() {
         for ((method, mut settings), &gravity) in
             methods().into_iter().flat_map(|m| GravityMethod::ALL.iter().map(move |g| (m.clone(), g)))
         {
-            settings.push(format!("gravity.method={}", gravity.name()));
+            // Block steps need a softening, and have tests of their own.
+            if method.integrator == IntegratorKind::Leapfrog
+                && !matches!(method.stepping, Stepping::Fixed(_))
+                && law.contains("kernel")
+            {
+                continue;
+            }
+            settings.push(format!("gravity={{ method = '{}', accuracy = 1e-9 }}", gravity.name()));
             match eight(&settings) {
                 Ok(plan) => {
                     assert!(is_declared(method, gravity) && *plan.method() == method, "{settings:?}");

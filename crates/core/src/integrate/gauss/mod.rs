@@ -41,7 +41,7 @@ pub(super) const PROFILE: Profile = Profile {
     orders: &[16],
     adaptive: true,
     single_precision: false,
-    needs: &[Property::ExactPairs, Property::PositionsOnly],
+    needs: &[Property::ExactPairs, Property::PositionsOnly, Property::OneSoftening],
     usual_step: 0.2,
 };
 
