@@ -137,7 +137,7 @@ class RunFolder(Result):
         return self.read(only=self._cast().index(Among(self._cast(), self._token).one(body)))[0]
 
     def plot(
-        self, kind: Literal["orbits", "energy", "density", "profile", "rotation", "lagrangian"], file: Path
+        self, kind: Literal["orbits", "energy", "density", "profile", "rotation", "lagrangian", "tree"], file: Path
     ) -> None:
         """Draws what `pavane plot` does, into a file whose name ends in .png or .svg."""
         self._folder.plot(kind, _values.path(file))

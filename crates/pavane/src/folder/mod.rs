@@ -151,7 +151,10 @@ impl RunFolder {
                 let saved = saved()?;
                 plots::orbits(&summary, &saved.sketch, saved.run.time, &saved.run.bodies)
             }
-            PlotKind::Density => saved().map(|saved| plots::density(&summary, saved.run.time, &saved.run.bodies))?,
+            PlotKind::Density => {
+                saved().map(|saved| plots::density(&summary, saved.run.time, &saved.run.bodies, &[]))?
+            }
+            PlotKind::Tree => plots::tree(&summary, &saved()?.run),
             PlotKind::Profile => charts::profile(&summary, self.plan()?.1.setup(), &saved()?.run.bodies)?.draw(),
             PlotKind::Rotation => charts::rotation(&summary, self.plan()?.1.setup(), &saved()?.run.bodies)?.draw(),
             PlotKind::Lagrangian => charts::lagrangian(&summary, &self.plan()?.1, self)?.draw(),

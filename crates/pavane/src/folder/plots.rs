@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
-use pavane_core::Bodies;
+use pavane_core::gravity::{self, Opening};
+use pavane_core::machine::Machine;
 use pavane_core::text::rounded;
 use pavane_core::units::{Dimension, Units};
+use pavane_core::{Bodies, Vector};
 use pavane_formats::{InputError, table};
 use pavane_picture::{Density, ErrorPlot, ErrorSeries, Orbits, Picture};
 
 use super::Summary;
 use super::sketch::Sketch;
 use crate::Setup;
+use crate::run::State;
 
 /// A series keeps between this many points and twice as many.
 const POINTS: usize = 2000;
@@ -34,12 +37,14 @@ pub enum PlotKind {
     Rotation,
     /// The radii that hold some shares of each group's mass, against time.
     Lagrangian,
+    /// A slice through the cells of the tree of the last state, over its density.
+    Tree,
 }
 
 impl PlotKind {
     /// Every kind.
     pub const ALL: &[Self] =
-        &[Self::Orbits, Self::Energy, Self::Density, Self::Profile, Self::Rotation, Self::Lagrangian];
+        &[Self::Orbits, Self::Energy, Self::Density, Self::Profile, Self::Rotation, Self::Lagrangian, Self::Tree];
 
     /// What users call it.
     pub fn name(self) -> &'static str {
@@ -50,6 +55,7 @@ impl PlotKind {
             Self::Profile => "profile",
             Self::Rotation => "rotation",
             Self::Lagrangian => "lagrangian",
+            Self::Tree => "tree",
         }
     }
 
@@ -98,12 +104,18 @@ pub(super) fn orbits(summary: &Summary, sketch: &Sketch, time: f64, bodies: &Bod
     Orbits { title, caption, length_unit: unit(summary, 0), times, tracks, others }.draw()
 }
 
-pub(super) fn density(summary: &Summary, time: f64, bodies: &Bodies) -> Picture {
+pub(super) fn tree(summary: &Summary, state: &State) -> Picture {
+    let leaves = gravity::outline(state.bodies.positions(), Opening::default(), &Machine::default());
+    density(summary, state.time, &state.bodies, &Vec::from_iter(leaves.iter().map(|leaf| leaf.corners)))
+}
+
+pub(super) fn density(summary: &Summary, time: f64, bodies: &Bodies, cells: &[[Vector; 2]]) -> Picture {
     let masses = Some(bodies.masses()).filter(|_| is_mass_spread(bodies));
     let (name, symbol) = density_of(summary, masses.is_some(), true);
     let legend = symbol.map_or(name.to_owned(), |symbol| format!("{name} ({symbol})"));
     let (title, caption) = (summary.title.clone(), caption(summary, time));
-    Density { title, caption, length_unit: unit(summary, 0), legend, positions: bodies.positions(), masses }.draw()
+    Density { title, caption, length_unit: unit(summary, 0), legend, positions: bodies.positions(), masses, cells }
+        .draw()
 }
 
 pub(super) fn energy(summary: &Summary, diagnostics: &Path) -> Result<Picture, InputError> {

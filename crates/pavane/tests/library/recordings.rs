@@ -273,7 +273,7 @@ fn runs_stored_by_earlier_releases_open_and_go_on() {
         copy_folder(&stored, folder.path());
         let positions = || RunFolder::open(&folder).unwrap().trajectory(None, |_| true).unwrap().positions().to_vec();
         let (before, until) = (positions(), format!("run.until={}", 2.0 * summary(&folder).until));
-        for kind in [PlotKind::Orbits, PlotKind::Energy, PlotKind::Density] {
+        for kind in [PlotKind::Orbits, PlotKind::Energy, PlotKind::Density, PlotKind::Tree] {
             RunFolder::open(&folder).unwrap().plot(kind, &folder.path().join("plot.svg")).unwrap();
         }
         resume(&folder, &[&until]).unwrap();

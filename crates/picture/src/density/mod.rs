@@ -1,5 +1,6 @@
 //! Many bodies as a glow.
 
+mod cells;
 mod framing;
 mod smoothing;
 mod tones;
@@ -32,6 +33,8 @@ pub struct Density<'a> {
     pub positions: &'a [Vector],
     /// What each counts for; with none, 1.
     pub masses: Option<&'a [f64]>,
+    /// The least and the greatest corner of each leaf of a tree. A slice through them is drawn over the glow.
+    pub cells: &'a [[Vector; 2]],
 }
 
 impl Density<'_> {
@@ -42,10 +45,11 @@ impl Density<'_> {
         let bodies = self.positions.iter().map(|&position| view.project(position)).zip(masses);
         let field = smoothing::smooth(bodies.filter(|&(_, mass)| mass > 0.0 && mass.is_finite()));
         let (tones, is_few) = (Tones::spanning(&field.masses), self.positions.len() <= MOST_POINTS);
-        let tones = if is_few { tones.dimmed() } else { tones };
+        let tones = if is_few || !self.cells.is_empty() { tones.dimmed() } else { tones };
 
         let mut picture = Picture::blank();
         picture.backdrop = Some(tones.paint(&field));
+        cells::draw(&mut picture, self.cells, &view);
         if is_few {
             let points = self.positions.iter().map(|&position| view.project(position));
             let width = 2.8 - 1.2 * self.positions.len() as f64 / MOST_POINTS as f64;

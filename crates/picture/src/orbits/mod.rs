@@ -18,7 +18,7 @@ pub(crate) use framing::Bounds;
 use motion::Motion;
 use pavane_core::Vector;
 use trail::Trail;
-pub(crate) use view::View;
+pub(crate) use view::{View, draw_note};
 
 /// The part of the page that trails and labels may use, between the heading and the scale bar.
 pub(crate) const STAGE: Rect = Rect { left: 28.0, top: 108.0, right: PAGE.right - 28.0, bottom: PAGE.bottom - 62.0 };
@@ -73,7 +73,7 @@ impl Orbits {
         let mut steady = self.clone();
         drift::remove(&mut steady, velocity);
         let mut picture = steady.draw_about(&drift::centres_of_mass(&steady));
-        view::draw_note(&mut picture, "moving with the centre of mass");
+        draw_note(&mut picture, "moving with the centre of mass");
         picture
     }
 

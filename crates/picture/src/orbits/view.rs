@@ -45,6 +45,11 @@ impl View {
         self.scale
     }
 
+    /// The coordinate that runs into the page.
+    pub fn line_of_sight(&self) -> usize {
+        3 - self.axes[0] - self.axes[1]
+    }
+
     pub fn project(&self, position: Vector) -> Point {
         let [right, up] = self.axes.map(|axis| (position[axis] - self.centre[axis]) * self.scale);
         STAGE.centre() + point(right, -up)

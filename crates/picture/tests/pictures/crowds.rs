@@ -54,3 +54,12 @@ fn a_chart_puts_its_points_at_their_labels_and_leaves_out_those_with_no_place() 
     assert!(marks.dots.len() == 3 + 1 && distance(marks.dots[1], expected) < 1.5, "{:?}", marks.dots);
     assert!(marks.text("a<b").is_some());
 }
+
+#[test]
+fn only_the_cells_in_one_slice_are_drawn() {
+    let positions: Vec<_> = disk(100, 0.0, 1.0).collect();
+    let cube = |x: f64, y: f64, side: f64| [[x, y, 0.0], [x + side, y + side, side]];
+    let draw = |cells: &[_]| Density { positions: &positions, cells, ..Density::default() }.draw().encode(Format::Svg);
+    let (smallest, beside, behind) = (cube(0.0, 0.0, 0.5), cube(-1.0, 0.0, 1.0), cube(-1.0, 1.0, 1.0));
+    assert!(draw(&[smallest, behind]) == draw(&[smallest]) && draw(&[smallest, beside]) != draw(&[smallest]));
+}
