@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pavane_core::gravity::{self, Opening};
+use pavane_core::gravity;
 use pavane_core::machine::Machine;
 use pavane_core::text::rounded;
 use pavane_core::units::{Dimension, Units};
@@ -105,7 +105,7 @@ pub(super) fn orbits(summary: &Summary, sketch: &Sketch, time: f64, bodies: &Bod
 }
 
 pub(super) fn tree(summary: &Summary, state: &State) -> Picture {
-    let leaves = gravity::outline(state.bodies.positions(), Opening::default(), &Machine::default());
+    let leaves = gravity::outline(state.bodies.positions(), state.dynamics.tree.opening, &Machine::default());
     density(summary, state.time, &state.bodies, &Vec::from_iter(leaves.iter().map(|leaf| leaf.corners)))
 }
 
