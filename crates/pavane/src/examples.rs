@@ -31,6 +31,10 @@ pub const ALL: &[Example] = examples![
     "outer-planets",
     "double-planet",
     "alpha-centauri",
+    "spinning-galaxy",
+    "nfw-halo",
+    "disk-galaxy",
+    "galaxy-merger",
     "tidal-stream",
 ];
 
