@@ -152,7 +152,8 @@ impl RunFolder {
                 plots::orbits(&summary, &saved.sketch, saved.run.time, &saved.run.bodies)
             }
             PlotKind::Density => {
-                saved().map(|saved| plots::density(&summary, saved.run.time, &saved.run.bodies, &[]))?
+                let (state, plan) = (saved()?.run, self.plan()?.1);
+                plots::density_of_kept(&summary, state.time, &state.bodies, &plan)
             }
             PlotKind::Tree => plots::tree(&summary, &saved()?.run),
             PlotKind::Profile => charts::profile(&summary, self.plan()?.1.setup(), &saved()?.run.bodies)?.draw(),

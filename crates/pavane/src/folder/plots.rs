@@ -109,7 +109,15 @@ pub(super) fn tree(summary: &Summary, state: &State) -> Picture {
     density(summary, state.time, &state.bodies, &Vec::from_iter(leaves.iter().map(|leaf| leaf.corners)))
 }
 
-pub(super) fn density(summary: &Summary, time: f64, bodies: &Bodies, cells: &[[Vector; 2]]) -> Picture {
+/// The density of the bodies that `only` picks, or of all: a dark halo would hide the stars within it.
+pub(super) fn density_of_kept(summary: &Summary, time: f64, bodies: &Bodies, plan: &crate::Plan) -> Picture {
+    let ids = plan.setup().bodies().ids();
+    let present = |kept: &Vec<usize>| kept.iter().filter_map(|&index| bodies.index_of(ids[index])).collect::<Vec<_>>();
+    let some = plan.output.kept.as_ref().map(|kept| bodies.subset(&present(kept)));
+    density(summary, time, some.as_ref().unwrap_or(bodies), &[])
+}
+
+fn density(summary: &Summary, time: f64, bodies: &Bodies, cells: &[[Vector; 2]]) -> Picture {
     let masses = Some(bodies.masses()).filter(|_| is_mass_spread(bodies));
     let (name, symbol) = density_of(summary, masses.is_some(), true);
     let legend = symbol.map_or(name.to_owned(), |symbol| format!("{name} ({symbol})"));

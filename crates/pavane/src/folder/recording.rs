@@ -258,7 +258,7 @@ impl Recording {
         if let (Some(path), Some(format)) = (self.picture().filter(|_| with_picture), self.plan.output.picture) {
             let (summary, time, bodies) = (self.summary(), self.run.time(), self.run.bodies());
             let picture = match self.picture_kind() {
-                PlotKind::Density => plots::density(&summary, time, bodies, &[]),
+                PlotKind::Density => plots::density_of_kept(&summary, time, bodies, &self.plan),
                 _ => plots::orbits(&summary, &self.recorder.sketch, time, bodies),
             };
             files::replace(&path, Durability::Cached, |file| file.write_all(&picture.encode(format)))?;
