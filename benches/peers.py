@@ -1,4 +1,4 @@
-"""Measures the installed Pavane package beside heyoka and REBOUND. docs/performance.md describes the method."""
+"""Measures the installed Pavane package beside other codes. docs/performance.md describes the method."""
 
 import argparse
 import sys
@@ -13,6 +13,7 @@ from overheads import Overhead
 from problems import Problem, comet, example, plummer, velocity_error
 from race import Race
 from solvers import by_rebound, gauss, ias15, leapfrog, taylor
+from sums import TreeSum
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -22,7 +23,7 @@ IAS15 = [ias15(epsilon=epsilon) for epsilon in (1e-7, 1e-6, 1e-5, 1e-4, 1e-3)]
 #: A step in which no pull changes, so that the error is that of the sums alone.
 INSTANT = 2.0**-40
 
-ROWS: dict[str, Race | Overhead] = {
+ROWS: dict[str, Race | TreeSum | Overhead] = {
     "eight": Race(
         "Figure-eight, 1000 periods",
         lambda: example("figure-eight", until=6325.91398),
@@ -67,6 +68,7 @@ ROWS: dict[str, Race | Overhead] = {
         peers=[by_rebound("leapfrog", dt=INSTANT)],
         ours=[leapfrog(INSTANT)],
     ),
+    "tree": TreeSum("Plummer sphere of a million, one sum", 1_000_000),
     "call": Overhead("`sim.run` to the time that it is at", overheads.idle_run),
     "add": Overhead("`sim.add_many` with a million bodies", lambda: overheads.adding(1_000_000)),
     "import": Overhead("`import pavane` and a first `Simulation`, after `import numpy`", overheads.first_use),
@@ -95,15 +97,18 @@ def main() -> None:
     conditions = report.conditions()
     scratch = ROOT / "target/peers"
     scratch.mkdir(parents=True, exist_ok=True)
-    races, calls = [], []
+    races, sums, calls = [], [], []
     for name in arguments.rows or ROWS:
         print(f"measuring {name}", file=sys.stderr)
         if isinstance(row := ROWS[name], Race):
             races.append((row, race.run(row, scratch)))
+        elif isinstance(row, TreeSum):
+            sums.append((row.title, row.run()))
         else:
             calls.append((row.title, row.best()))
 
-    tables = ([report.races(races)] if races else []) + ([report.calls(calls)] if calls else [])
+    tables = [report.races(races)] if races else []
+    tables += ([report.sums(sums)] if sums else []) + ([report.calls(calls)] if calls else [])
     results = "\n".join([*tables, conditions])
     print(results, end="")
     if arguments.write:

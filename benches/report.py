@@ -42,6 +42,15 @@ def races(results: list[tuple[Race, Scores]]) -> str:
     return table(heading, rows) + "\n† The peer is more accurate than Pavane at any setting tried.\n" * behind
 
 
+def sums(results: list[tuple[str, list[tuple[str, float, float]]]]) -> str:
+    rows = [
+        ["" if place else title, code, duration(seconds), f"{error:.1e}".replace("e-0", "e-")]
+        for title, scores in results
+        for place, (code, seconds, error) in enumerate(scores)
+    ]
+    return table(["problem", "code", "time", "99% of errors within"], rows)
+
+
 def calls(results: list[tuple[str, float]]) -> str:
     return table(["call", "wall time"], ([title, duration(seconds)] for title, seconds in results))
 

@@ -49,7 +49,7 @@ def gauss(**settings: Any) -> Solver:
 
 
 def leapfrog(dt: float, order: int = 2) -> Solver:
-    return ours(f"leapfrog, order {order}", integrator="leapfrog", dt=dt, order=order)
+    return ours(f"leapfrog, order {order}", integrator="leapfrog", dt=dt, order=order, gravity="direct")
 
 
 def taylor(**settings: Any) -> Solver:

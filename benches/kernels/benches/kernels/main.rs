@@ -6,6 +6,7 @@ mod direct;
 mod gauss;
 mod leapfrog;
 mod measure;
+mod tree;
 
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ fn main() {
         .sample_size(20)
         .nresamples(10_000)
         .configure_from_args();
-    for cases in [direct::cases, gauss::cases, leapfrog::cases] {
+    for cases in [direct::cases, tree::cases, gauss::cases, leapfrog::cases] {
         cases(&mut criterion);
     }
     criterion.final_summary();

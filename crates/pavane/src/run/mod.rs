@@ -34,6 +34,9 @@ const CHEAP_AUDIT: u64 = 100;
 /// What one body costs a tree, in pairs.
 const COST_OF_A_BODY_IN_A_TREE: u64 = 600;
 
+/// What a body costs at each of the shortest block steps, even if its own is longer.
+const COST_OF_A_DRIFT: u64 = 40;
+
 /// The cost of showing one body in a frame, in pairs.
 const COST_OF_A_ROW: u64 = 200;
 
@@ -348,6 +351,11 @@ impl Run {
             let after = integrator.work();
             *budget =
                 budget.saturating_sub(after.evaluations.saturating_sub(before.evaluations) * self.evaluation_cost);
+
+            if state.method.has_block_steps() {
+                let bodies_moved = after.steps.saturating_sub(before.steps) * state.bodies.len() as u64;
+                *budget = budget.saturating_sub(bodies_moved * COST_OF_A_DRIFT);
+            }
 
             if after.steps != before.steps {
                 integrator.state(&mut state.bodies);
