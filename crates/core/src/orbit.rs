@@ -114,7 +114,7 @@ pub fn true_anomaly(mean_anomaly: f64, eccentricity: f64) -> Option<f64> {
     let gap = (1.0 - eccentricity).abs();
     let stretch = ((1.0 + eccentricity) / gap).sqrt();
     if eccentricity < 1.0 {
-        let mean = (mean_anomaly - 360.0 * (mean_anomaly / 360.0).round()).to_radians();
+        let mean = (mean_anomaly - 360.0 * (mean_anomaly / 360.0).round_ties_even()).to_radians();
         let anomaly = invert(|e| gap * e + eccentricity * beyond_linear(e, -1.0), mean.abs(), PI);
         Some((2.0 * (stretch * (0.5 * anomaly).tan()).atan()).to_degrees().copysign(mean))
     } else if eccentricity > 1.0 {

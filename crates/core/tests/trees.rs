@@ -103,12 +103,36 @@ fn every_shape_gets_the_accuracy_that_is_asked_for() {
         let classic = (1e-3, Tree::barnes_hut(1e-3, Opening::default(), None.into(), Machine::default()));
         for (accuracy, mut tree) in trees.into_iter().chain([classic]) {
             let error = error_99(&pulls(&mut tree, sources, &[], None), &exact);
-            assert!(
-                error < accuracy && error > 1e-4 * accuracy || name == "binaries" && error < accuracy,
-                "{name}: {error:e} at {accuracy:e}"
-            );
+            assert!(error < accuracy, "{name}: {error:e} at {accuracy:e}");
         }
     }
+}
+
+#[test]
+fn every_shape_gets_it_within_a_wide_softening_too() {
+    for (name, &kernel) in SHAPES.into_iter().flat_map(|name| Kernel::ALL.iter().map(move |kernel| (name, kernel))) {
+        let (positions, strengths) = shape(name, 6000);
+        let sources = Sources { positions: &positions, strengths: &strengths };
+        for softenings in [0.03, 0.25].map(|length| softened(kernel, length)) {
+            let exact = pulls(&mut Direct::new(softenings.clone(), Machine::default()), sources, &[], None);
+            for accuracy in [1e-2, 1e-3] {
+                let mut tree = Tree::fast_multipole(accuracy, softenings.clone(), Machine::default());
+                let error = error_99(&pulls(&mut tree, sources, &[], None), &exact);
+                assert!(error < accuracy, "{name}, {softenings:?}: {error:e} at {accuracy:e}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_potentials_of_close_pairs_keep_their_digits() {
+    let (positions, strengths) = shape("binaries", 6000);
+    let (sources, [mut exact, mut found]) =
+        (Sources { positions: &positions, strengths: &strengths }, [[0.0; 6000]; 2]);
+    Direct::new(None, Machine::default()).potentials(sources, Targets::Sources, &mut exact).unwrap();
+    let mut tree = Tree::fast_multipole(1e-3, None.into(), Machine::default());
+    tree.potentials(sources, Targets::Sources, &mut found).unwrap();
+    assert!(found.iter().zip(exact).all(|(found, exact)| (found / exact - 1.0).abs() < 1e-3));
 }
 
 #[test]

@@ -219,7 +219,7 @@ impl Law for Spline {
         }
         let splat = inlined!(|value: f64| R::Lanes::<S>::splat(simd, R::of(value)));
         // The highest derivatives are infinite at the centre, though what they multiply vanishes faster.
-        let u = (squared.sqrt() * R::of(self.inverse_radius)).max(R::of(1e-3));
+        let u = (squared.sqrt() * R::of(self.inverse_radius)).max(R::of(4.0 * R::EPSILON.sqrt()));
         let (is_inner, inverse) = (u.simd_lt(R::of(0.5)), u.recip());
         let mut terms = [is_inner.select(splat(0.0), inverse * R::of(-1.0 / 15.0)); 7];
         let mut power = splat(1.0);

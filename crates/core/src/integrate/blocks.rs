@@ -20,6 +20,9 @@ const TICKS: u64 = 1 << LEVELS;
 /// η, over the cube root of the tolerance: the error of a step grows as its cube.
 const STEP_FACTOR: f64 = 1.6;
 
+/// The strongest pull of a softened body, in units of G m / ε².
+const STRONGEST_PULL: f64 = 0.4;
+
 /// A tree keeps its shape for a sum on fewer than one in so many of the bodies.
 const FEW_ACTIVE: usize = 4;
 
@@ -174,9 +177,12 @@ impl Blocks {
         broken.map_or(Ok(count), |place| Err(Halt::NotFinite(self.roster.order[place])))
     }
 
-    /// The longest step that a body with this softening `length` and this `acceleration` may take.
-    fn allowed(&self, length: f64, acceleration: Vector) -> f64 {
-        self.factor * (length / vector::norm(acceleration)).sqrt()
+    /// The longest step that the body at `place`, with this softening `length`, may take.
+    fn allowed(&self, place: usize, length: f64) -> f64 {
+        // A heavy body must feel its satellites as often as they feel it, or their pulls would not balance.
+        let own =
+            self.roster.strengths.get(place).map_or(0.0, |strength| STRONGEST_PULL * strength / (length * length));
+        self.factor * (length / vector::norm(self.fresh[place]).max(own)).sqrt()
     }
 
     /// A longest step that nine in ten of the bodies could not exceed anyway, and in which the bodies as a whole move
@@ -194,7 +200,7 @@ impl Blocks {
         };
         let length =
             |place| self.lengths.iter().find(|(range, _)| range.contains(&place)).map_or(0.0, |stretch| stretch.1);
-        let by_pull = quantile(0.9, sample().map(|place| self.allowed(length(place), self.fresh[place])).collect());
+        let by_pull = quantile(0.9, sample().map(|place| self.allowed(place, length(place))).collect());
         let by_motion = self.factor * (spread(positions) + length(0)) / spread(velocities);
         // With no pull and no motion, any step is exact.
         Some(by_pull.min(by_motion).min(self.limit.unwrap_or(f64::INFINITY)))
@@ -214,7 +220,7 @@ impl Blocks {
         for (range, length) in &self.lengths {
             for place in range.clone().filter(|&place| self.active[place]) {
                 let (acceleration, before) = (self.fresh[place], self.state.levels[place]);
-                let parts = ((longest.abs() / self.allowed(*length, acceleration)).ceil() as u64).clamp(1, TICKS);
+                let parts = ((longest.abs() / self.allowed(place, *length)).ceil() as u64).clamp(1, TICKS);
                 // A step grows only by degrees, so that a moment of weak pull, as at a centre, is not trusted for long.
                 let level = (parts.next_power_of_two().ilog2() as u8).max(in_step).max(before.saturating_sub(1));
                 let kick = 0.5 * longest * share((TICKS >> level) + if is_first { 0 } else { TICKS >> before });

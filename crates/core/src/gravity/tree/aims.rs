@@ -94,19 +94,21 @@ impl Estimator<'_> {
     fn estimate(&self, cell: &Cell) -> (f64, f64) {
         let (mut net, mut gross, mut pending) = ([0.0; 3], 0.0, Vec::with_capacity(64));
         for &(sources, softening) in &self.sources {
-            let core = 0.25 * cell.radius() * cell.radius() + softening;
+            let blur = 0.25 * cell.radius() * cell.radius();
             pending.push(0);
             while let Some(index) = pending.pop() {
                 let source: &Cell = &sources[index];
                 let apart: Vector = vector::sub(source.centre(), cell.centre());
-                let squared = vector::square(apart) + core;
+                let blurred = vector::square(apart) + blur;
+                let squared = blurred + softening;
                 // NaN, for a hidden cell, ends the descent.
                 let spread = source.radius() * f64::from(source.weights[0]);
-                if source.second() > 0 && 2.0 * spread * spread > squared {
+                if source.second() > 0 && 2.0 * spread * spread > blurred {
                     pending.extend([index + 1, index + source.second()]);
                 } else if squared > 0.0 {
-                    let pull = f64::from(source.weights[1]) / squared;
-                    (net, gross) = (vector::add_scaled(net, pull / squared.sqrt(), apart), gross + pull);
+                    let factor = f64::from(source.weights[1]) / squared / squared.sqrt();
+                    // Within a softening the pull falls with the distance, which is no cancellation.
+                    (net, gross) = (vector::add_scaled(net, factor, apart), gross + factor * blurred.sqrt());
                 }
             }
         }
@@ -135,4 +137,10 @@ pub(super) fn narrow(cells: &[Cell], aims: &mut [Aim]) {
     } else {
         (aim.pull, aim.uncancelled) = (f64::INFINITY, 1.0);
     }
+}
+
+/// How many bodies are in wanted leaves whose pull is `less_than` this share of what it would be if nothing cancelled.
+pub(super) fn count_cancelled(cells: &[Cell], aims: &[Aim], less_than: f64) -> usize {
+    let leaves = cells.iter().zip(aims).filter(|(cell, aim)| cell.second() == 0 && aim.is_wanted());
+    leaves.filter(|(_, aim)| aim.uncancelled < less_than).map(|(cell, _)| cell.count as usize).sum()
 }

@@ -219,7 +219,8 @@ impl Sum<'_> {
                     break;
                 }
                 aims::narrow(&targets.fitted.cells, &mut aims);
-                if aims[0].uncancelled * rule.accuracy < SINGLE_ROUNDING && !operators.series.dipole {
+                let lost = aims::count_cancelled(&targets.fitted.cells, &aims, SINGLE_ROUNDING / rule.accuracy);
+                if lost as f64 > DOUBT_ALLOWED * wanted as f64 && size_of::<R>() == size_of::<f32>() {
                     return false;
                 }
             }

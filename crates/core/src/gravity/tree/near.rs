@@ -24,6 +24,9 @@ const MOST_BLOCKS: usize = 256;
 /// A leaf is far wider than a target if its radius is so many of the target's units.
 const WIDE: f64 = 16.0;
 
+/// The spline varies faster than Plummer's law, as if the square of its length were this share.
+const SPLINE_CORE: f64 = 0.4;
+
 /// Where a source with no mass is put, in a target's units.
 const FAR: f64 = 1e9;
 
@@ -39,11 +42,11 @@ pub(super) struct Neighbours<R> {
     has_own: bool,
     /// The most that rounding has moved any body.
     rounding: f64,
-    /// The blocks to open, and those to take as points: beyond the reach of a spline, and under the law itself.
+    /// The blocks to open, to take as points, and to take as points with a quadrupole: each beyond the reach of a
+    /// spline, and under the law itself.
     opened: [List; 2],
     points: [List; 2],
-    /// Those to take as points with a quadrupole.
-    quadrupoles: List,
+    quadrupoles: [List; 2],
 }
 
 impl<R: Real> Default for Neighbours<R> {
@@ -155,8 +158,9 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         let leeway = R::of((shares.quadrupole_to_body / shares.point_to_body).powi(2));
         let length = self.softening.map_or(0.0, |softening| softening.length / unit);
         let nearest = R::of((8.0 * neighbours.rounding / self.rule.accuracy).max(1e-4).powi(2));
+        let in_step = R::of(self.rule.accuracy * aim.uncancelled);
         let steepest = R::of(if ROWS == 1 {
-            4.0 * self.rule.accuracy / neighbours.rounding
+            0.25 * self.rule.accuracy / neighbours.rounding
         } else {
             0.25 * allowed / neighbours.rounding
         });
@@ -164,7 +168,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
             for target in targets {
                 self.prefetch_results(target);
                 let own = if neighbours.has_own { target.own[0]..target.own[1] + 1 } else { 0..0 };
-                self.choose::<L>(target, own.clone(), [for_points, leeway, nearest], length, neighbours);
+                self.choose::<L>(target, own.clone(), [for_points, leeway, nearest, in_step], length, neighbours);
                 let Neighbours { blocks, summaries, opened, points, quadrupoles, .. } = &*neighbours;
 
                 let (mut sum, mut met) =
@@ -200,9 +204,11 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                 for &block in points[1].as_slice() {
                     sum.add_point(law, summary!(block; 0 1 2 3));
                 }
-                let core = R::of(if L::HAS_RADIUS || L::NEWTONIAN { 0.0 } else { length * length });
-                for &block in quadrupoles.as_slice() {
-                    sum.add_quadrupole(core, summary!(block; 0 1 2 3 4), summary!(block; 6 7 8 9 10 11));
+                for &block in if L::HAS_RADIUS { quadrupoles[0].as_slice() } else { &[] } {
+                    sum.add_quadrupole(Newton, summary!(block; 0 1 2 3 4), summary!(block; 6 7 8 9 10 11));
+                }
+                for &block in quadrupoles[1].as_slice() {
+                    sum.add_quadrupole(law, summary!(block; 0 1 2 3 4), summary!(block; 6 7 8 9 10 11));
                 }
                 for row in 0..ROWS {
                     let field = &mut target.field[row + usize::from(ROWS == 3)];
@@ -215,20 +221,24 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
     /// Sorts the blocks that are not the `target`'s `own` into the lists.
     ///
     /// At a gap g a point's error is about Σ m r² / g⁴, which must be below `allowed`. A quadrupole's is less by the
-    /// radius over g, and may be more than that by the root of `leeway`. Either needs a g² above `nearest`.
+    /// radius over g, and may be more than that by the root of `leeway`. Either needs a g² above `nearest`. Within
+    /// a spline the errors of points have one sign, so r² / g² must also be below `in_step`.
     #[inline(always)]
     fn choose<L: Law>(
         &self,
         target: &Block<R>,
         own: Range<usize>,
-        [allowed, leeway, nearest]: [R; 3],
+        [allowed, leeway, nearest, in_step]: [R; 4],
         softening: f64,
         neighbours: &mut Neighbours<R>,
     ) {
         let (simd, Neighbours { count, summaries, opened, points, quadrupoles, .. }) = (self.simd, neighbours);
-        let (core, reach) = (R::of(softening * softening), R::of((Kernel::SPLINE_RADIUS * softening).powi(2)));
+        let (core, reach) = (
+            R::of(softening * softening * if L::HAS_RADIUS { SPLINE_CORE } else { 1.0 }),
+            R::of((Kernel::SPLINE_RADIUS * softening).powi(2)),
+        );
         let mut skipped = (1u64 << own.end) - (1 << own.start);
-        opened.iter_mut().chain(&mut *points).chain([&mut *quadrupoles]).for_each(List::clear);
+        opened.iter_mut().chain(&mut *points).chain(&mut *quadrupoles).for_each(List::clear);
         for first in (0..(*count).min(MOST_BLOCKS)).step_by(LANES) {
             let row = inlined!(|row: usize| R::Lanes::<S>::from_slice(simd, &summaries[row][first..][..LANES]));
             let squared = squared_gap::<S, R>([row(0), row(1), row(2)], target.bounds[0], target.bounds[1]);
@@ -237,19 +247,23 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
             let converges = row(5).simd_lt(smoothed * R::of(f64::from(CONVERGENCE * CONVERGENCE)));
             let listed = ((1u64 << (*count - first).min(LANES)) - 1) & !std::mem::take(&mut skipped);
             let is_far = (converges & smoothed.simd_gt(nearest) & smoothed.simd_lt(R::of(1e36))).to_bitmask() & listed;
-            let as_points = excess.simd_lt(R::of(1.0)).to_bitmask() & is_far;
-            let mut as_quadrupoles =
-                (excess * excess * row(5)).simd_lt(smoothed * leeway).to_bitmask() & is_far & !as_points;
             let mut within = listed;
+            let mut as_points = excess.simd_lt(R::of(1.0)).to_bitmask() & is_far;
             if L::HAS_RADIUS {
                 within &= squared.simd_lt((row(5) * reach).sqrt().mul_add(R::of(2.0), row(5) + reach)).to_bitmask();
-                as_quadrupoles &= !within;
-                opened[0].push_run(simd, first, listed & !within & !as_points & !as_quadrupoles);
-                points[0].push_run(simd, first, as_points & !within);
+                as_points &= !within | row(5).simd_lt(smoothed * in_step).to_bitmask();
             }
-            opened[1].push_run(simd, first, within & !as_points & !as_quadrupoles);
+            let as_quadrupoles =
+                (excess * excess * row(5)).simd_lt(smoothed * leeway).to_bitmask() & is_far & !as_points;
+            let as_bodies = listed & !as_points & !as_quadrupoles;
+            if L::HAS_RADIUS {
+                opened[0].push_run(simd, first, as_bodies & !within);
+                points[0].push_run(simd, first, as_points & !within);
+                quadrupoles[0].push_run(simd, first, as_quadrupoles & !within);
+            }
+            opened[1].push_run(simd, first, as_bodies & within);
             points[1].push_run(simd, first, as_points & within);
-            quadrupoles.push_run(simd, first, as_quadrupoles);
+            quadrupoles[1].push_run(simd, first, as_quadrupoles & within);
         }
     }
 
@@ -280,9 +294,9 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                 let (mut sum, targets) = (Sum::<S, f64, ROWS>::new(simd, &at), Row(indices.map(f64::from)).load(simd));
                 for index in members {
                     let (source, strength) = (sources.bodies.positions[index as usize], sources.bodies.strengths[index as usize]);
-                    let factor = Sum::<S, f64, ROWS>::factor(law, sum.squared_distance(source), strength);
+                    let factor = Sum::<S, f64, ROWS>::factor(law, sum.squared_distance(source));
                     let is_itself = targets.simd_eq(if self.is_one_tree { f64::from(index) } else { -1.0 });
-                    sum.add(source, is_itself.select(Row::<f64>::default().load(simd), factor));
+                    sum.add(source, strength, is_itself.select(Row::<f64>::default().load(simd), factor));
                 }
                 for row in 0..ROWS {
                     field[row] = sum.field[row].to_array();

@@ -11,7 +11,7 @@ use crate::machine::simd::{LANES, Row, inlined};
 pub(super) struct Sum<S: Simd, R: Real, const ROWS: usize> {
     at: [R::Lanes<S>; 3],
     pub field: [R::Lanes<S>; ROWS],
-    /// The greatest m / r³, or m / r for a potential: what the rounding of a position is multiplied by.
+    /// The greatest m / r³, or 1 / r for a potential: what the rounding of a position is multiplied by.
     pub steepest: R::Lanes<S>,
 }
 
@@ -34,17 +34,17 @@ impl<S: Simd, R: Real, const ROWS: usize> Sum<S, R, ROWS> {
         z.mul_add(z, y.mul_add(y, x * x))
     }
 
-    /// What a source of this `mass` multiplies its separation by, or its potential.
+    /// What a source of unit mass multiplies its separation by, or its potential.
     #[inline(always)]
-    pub fn factor(law: impl Law, squared: R::Lanes<S>, mass: R) -> R::Lanes<S> {
+    pub fn factor(law: impl Law, squared: R::Lanes<S>) -> R::Lanes<S> {
         let simd = squared.token();
-        (if ROWS == 1 { law.depth::<S, R>(simd, squared) } else { law.pull::<S, R>(simd, squared) }) * mass
+        if ROWS == 1 { law.depth::<S, R>(simd, squared) } else { law.pull::<S, R>(simd, squared) }
     }
 
     #[inline(always)]
-    pub fn add(&mut self, source: [R; 3], factor: R::Lanes<S>) {
-        let apart = self.apart(source);
-        self.steepest = self.steepest.max(factor);
+    pub fn add(&mut self, source: [R; 3], mass: R, per_mass: R::Lanes<S>) {
+        let (apart, factor) = (self.apart(source), per_mass * mass);
+        self.steepest = self.steepest.max(if ROWS == 1 { per_mass } else { factor });
         for row in 0..ROWS {
             self.field[row] =
                 if ROWS == 1 { self.field[row] + factor } else { factor.mul_add(apart[row], self.field[row]) };
@@ -53,7 +53,7 @@ impl<S: Simd, R: Real, const ROWS: usize> Sum<S, R, ROWS> {
 
     #[inline(always)]
     pub fn add_point(&mut self, law: impl Law, [x, y, z, mass]: [R; 4]) {
-        self.add([x, y, z], Self::factor(law, self.squared_distance([x, y, z]), mass));
+        self.add([x, y, z], mass, Self::factor(law, self.squared_distance([x, y, z])));
     }
 
     #[inline(always)]
@@ -74,34 +74,37 @@ impl<S: Simd, R: Real, const ROWS: usize> Sum<S, R, ROWS> {
             let squared = self.squared_distance(source);
             let meets = squared.simd_eq(zero);
             *met += meets.select(one, zero);
-            self.add(source, meets.select(zero, Self::factor(law, squared, masses.0[lane])));
+            self.add(source, masses.0[lane], meets.select(zero, Self::factor(law, squared)));
         }
     }
 
-    /// Adds a point with a quadrupole, under Plummer's law with the square of its length as the `core`, which may be 0.
+    /// Adds a point with a quadrupole.
     ///
-    /// With Q = 3 Σ m v v, T = Σ m v² and R² = d² + core, the depth is (m + (d·Q d / R² − T) / 2 R²) / R.
+    /// With Q = 3 Σ m v v, T = Σ m v² and gⱼ the law's radial derivatives, the depth is m g₀ + T g₁ / 2 + d·Q d g₂ / 6.
     #[inline(always)]
-    pub fn add_quadrupole(&mut self, core: R, [x, y, z, mass, trace]: [R; 5], [xx, yy, zz, xy, xz, yz]: [R; 6]) {
-        let apart @ [dx, dy, dz] = self.apart([x, y, z]);
-        let squared = dz.mul_add(dz, dy.mul_add(dy, dx.mul_add(dx, core)));
-        let (distance, inverse) = (squared.sqrt(), squared.recip());
+    pub fn add_quadrupole(&mut self, law: impl Law, [x, y, z, mass, trace]: [R; 5], [xx, yy, zz, xy, xz, yz]: [R; 6]) {
+        let (simd, apart @ [dx, dy, dz]) = (self.steepest.token(), self.apart([x, y, z]));
+        let mut radial = [Row::default(); 4];
+        let nearness = law.radial_derivatives::<S, R>(simd, self.squared_distance([x, y, z]), &mut radial);
+        let (inverse, radial) = (nearness * nearness, inlined!(|j: usize, by| radial[j].load(simd) * R::of(by)));
         let turned = [
             dx.mul_add(xx, dy.mul_add(xy, dz * xz)),
             dx.mul_add(xy, dy.mul_add(yy, dz * yz)),
             dx.mul_add(xz, dy.mul_add(yz, dz * zz)),
         ];
         let along = dx.mul_add(turned[0], dy.mul_add(turned[1], dz * turned[2])) * inverse;
+        // A pull is minus the separation times the depth with each derivative one higher, and a term along Q d.
+        let (j, sign) = if ROWS == 1 { (0, 1.0) } else { (1, -1.0) };
+        let shape = along.mul_add(radial(j + 2, sign / 6.0), radial(j + 1, sign / 2.0) * trace);
+        let weight = shape.mul_add(inverse, radial(j, sign) * mass);
         if ROWS == 1 {
-            let weight = ((along - trace) * R::of(0.5)).mul_add(inverse, mass);
-            self.field[0] = weight.mul_add(distance * inverse, self.field[0]);
+            self.field[0] = weight.mul_add(nearness, self.field[0]);
             return;
         }
-        let inverse_cube = distance * inverse * inverse;
-        let radial = along.mul_add(R::of(2.5), trace * R::of(-1.5)).mul_add(inverse, mass) * inverse_cube;
+        let cube = nearness * inverse;
+        let (inward, across) = (weight * cube, cube * inverse * radial(2, -1.0 / 3.0));
         for row in 0..ROWS {
-            self.field[row] =
-                turned[row].mul_add(-(inverse_cube * inverse), radial.mul_add(apart[row], self.field[row]));
+            self.field[row] = turned[row].mul_add(across, inward.mul_add(apart[row], self.field[row]));
         }
     }
 }

@@ -59,7 +59,7 @@ impl Rule {
             _ => 12,
         };
         // Within its radius the spline has too few derivatives for a high order to help.
-        let harmonic = softening.is_none_or(|softening| softening.kernel == Kernel::Spline && !single);
+        let harmonic = softening.is_none_or(|softening| softening.kernel == Kernel::Spline && !self.suits_single());
         Series { order, harmonic, dipole: !single }
     }
 
@@ -73,15 +73,17 @@ impl Rule {
         let eighth_root = |share: f64| share.min(1.0).sqrt().sqrt().sqrt();
         let fineness = eighth_root(self.accuracy * uncancelled / 3e-3);
         let of_order = match order {
-            4 => 0.075,
-            6 => 0.21 * eighth_root(self.accuracy / 1e-3).powi(2),
-            _ => 0.22,
+            4 => 0.045,
+            6 => 0.05 * eighth_root(self.accuracy / 1e-3).powi(2),
+            9 => 0.035,
+            _ => 0.012,
         };
+        let of_cancelling = (2.0 * uncancelled).sqrt().clamp(0.2, 1.0);
         Shares {
-            cell_to_cell: of_order * fineness.max(0.5),
-            cell_to_body: 0.02 * fineness,
+            cell_to_cell: of_order * eighth_root(self.accuracy / 3e-3).max(0.5) * of_cancelling,
+            cell_to_body: if order == 4 { 0.025 } else { 0.04 } * fineness,
             point_to_body: 0.045 * eighth_root(self.accuracy / 3e-3).powi(3) * (uncancelled / 0.3).min(1.0),
-            quadrupole_to_body: 0.15 * fineness * eighth_root(self.accuracy / 1e-3),
+            quadrupole_to_body: 0.155 * fineness * eighth_root(self.accuracy / 1e-3),
         }
     }
 

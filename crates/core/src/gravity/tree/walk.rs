@@ -19,8 +19,8 @@ use crate::machine::{Real, Workers};
 /// A series is used only where the radii come to less than this share of the distance, however small its mass.
 pub(super) const CONVERGENCE: f32 = 0.95;
 
-/// How much of a target's radius counts in the error: few of its bodies are at the rim.
-const TARGET_SPREAD: f32 = 0.8;
+/// The error of a series across a join of the spline, in units of m s⁴ / h⁶, for a spread s and a spline's radius h.
+const ROUGHNESS: f32 = 10.0;
 
 /// A fitted tree, and its bodies.
 #[derive(Clone, Copy)]
@@ -257,6 +257,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         let (scale, test) = (unit.recip(), self.test(target, aim, unit));
         let radius = (target.radius() * scale) as f32;
         let shares = self.rule.shares(self.operators.series.order, aim.uncancelled);
+
         // A large cell's expansions are few and serve many, so they are held to less.
         let crowding = (f64::from(target.count) / 32.0).max(1.0).sqrt().sqrt();
         let [for_cell, for_bodies] =
@@ -278,8 +279,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
 
                 if has_locals {
                     let squared = x.mul_add(x, y.mul_add(y, z * z));
-                    let accepted =
-                        test.passes(squared, size + radius, spread + TARGET_SPREAD * radius, mass, for_cell) & left;
+                    let accepted = test.passes(squared, [size, spread], radius, mass, for_cell) & left;
                     to_cell.push(indices, accepted);
                     left &= !accepted;
                 }
@@ -293,7 +293,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                                 & test.is_in_range(squared)
                         }
                         None => {
-                            test.passes(squared, size, spread, mass, for_bodies)
+                            test.passes(squared, [size, spread], 0.0, mass, for_bodies)
                                 & count.simd_gt(least_count).to_bitmask()
                         }
                     } & left;
@@ -353,34 +353,35 @@ impl Test {
         (squared.simd_gt(self.nearest) & squared.simd_lt(1e36)).to_bitmask()
     }
 
-    /// The sources whose error, about m (`spread` / r)^order / r², is below `allowed`. `radii` is the most by which any
-    /// separation differs from r.
+    /// The sources of this `size` whose error on a target of this `radius`, about m (s / r)^order / r², is below
+    /// `allowed`. s is the root of the sum of the squares of that radius and their `spread`.
     #[inline(always)]
     fn passes<S: Simd>(
         &self,
         squared: f32x8<S>,
-        radii: f32x8<S>,
-        spread: f32x8<S>,
+        [size, spread]: [f32x8<S>; 2],
+        radius: f32,
         mass: f32x8<S>,
         allowed: f32,
     ) -> u64 {
-        let smoothed = squared + self.core;
-        let ratio = spread * spread / smoothed;
-        let quartic = mass * ratio * ratio;
-        let mut error = quartic;
+        let (smoothed, radii, spreads) = (squared + self.core, size + radius, spread.mul_add(spread, radius * radius));
+        let ratio = spreads / smoothed;
+        let mut error = mass * ratio * ratio;
         for _ in 2..self.order / 2 {
             error *= ratio;
         }
         if self.order % 2 == 1 {
             error *= ratio.sqrt();
         }
-        if let Some(radius) = self.rough_radius {
-            let is_rough = ((radii + radius) * (radii + radius)).simd_gt(squared);
-            error =
-                is_rough.select(if self.is_harmonic { f32x8::splat(mass.token(), f32::NAN) } else { quartic }, error);
+        if let Some(reach) = self.rough_radius {
+            let (share, is_rough) = (spreads * reach.powi(-2), ((radii + reach) * (radii + reach)).simd_gt(squared));
+            let factor = if self.is_harmonic { f32::NAN } else { ROUGHNESS * reach.powi(-2) };
+            error = is_rough.select((mass * share * share).mul_add(smoothed * factor, error), error);
         }
         let converges = (radii * radii).simd_lt(smoothed * (CONVERGENCE * CONVERGENCE));
-        (error.simd_lt(smoothed * allowed) & converges).to_bitmask() & self.is_in_range(smoothed)
+        // Within a softening the errors of many sources have one sign, so each is allowed a quarter.
+        let is_small = error.simd_lt((squared + 0.25 * self.core) * allowed);
+        (is_small & converges).to_bitmask() & self.is_in_range(smoothed)
     }
 }
 
