@@ -112,7 +112,7 @@ def main() -> None:
     results = "\n".join([*tables, conditions])
     print(results, end="")
     if arguments.write:
-        report.rewrite(ROOT / "docs/performance.md", results)
+        report.rewrite(ROOT / "docs/performance.md", "results", results)
     if panels := [(row, scores) for row, scores in races if row.sweep]:
         picture = (ROOT / "docs" if arguments.write else scratch) / "work-error.svg"
         plots.save(plots.draw(panels), picture)

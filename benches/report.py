@@ -8,7 +8,7 @@ from pathlib import Path
 from overheads import program_kind
 from race import Race, Score, Scores, match
 
-OPENING, CLOSING = "<!-- generated: results -->\n", "<!-- end -->"
+CLOSING = "<!-- end -->"
 
 
 def duration(seconds: float) -> str:
@@ -74,6 +74,7 @@ def conditions() -> str:
     )
 
 
-def rewrite(page: Path, results: str) -> None:
-    before, rest = page.read_text(encoding="utf-8").split(OPENING, 1)
-    page.write_text(before + OPENING + results + CLOSING + rest.split(CLOSING, 1)[1], encoding="utf-8")
+def rewrite(page: Path, block: str, results: str) -> None:
+    opening = f"<!-- generated: {block} -->\n"
+    before, rest = page.read_text(encoding="utf-8").split(opening, 1)
+    page.write_text(before + opening + results + CLOSING + rest.split(CLOSING, 1)[1], encoding="utf-8")

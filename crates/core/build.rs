@@ -8,6 +8,8 @@ use std::fmt::Write;
 
 use generator::{COMPILED, Operator, Program, Term};
 
+const LONGEST_CHAIN: usize = 8;
+
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=src/gravity/tree/generator.rs");
@@ -16,13 +18,15 @@ fn main() {
         for operator in Operator::ALL {
             let name = format!("{operator:?}{number}").to_lowercase();
             functions += &function(&name, &series.program(operator));
-            writeln!(arms, "({number}, Operator::{operator:?}) => {name}(simd, inputs, outputs),").unwrap();
+            // Only translations are run in vectors of two parts, and the rest need not be compiled for those.
+            let guard = if operator == Operator::Translate { "" } else { "if const { V::PARTS == 1 }" };
+            writeln!(arms, "({number}, Operator::{operator:?}) {guard} => {name}(simd, inputs, outputs),").unwrap();
         }
     }
     let source = format!(
         "{functions}
         #[inline(always)]
-        pub(super) fn run<S: Simd, R: Real>(simd: S, series: usize, operator: Operator, inputs: &[Row<R>], outputs: &mut [Row<R>]) {{
+        pub(super) fn run<S: Simd, R: Real, V: Numbers<S, R>>(simd: S, series: usize, operator: Operator, inputs: &[V], outputs: &mut [V]) {{
             match (series, operator) {{ {arms} _ => unreachable!(\"no such series was compiled\") }}
         }}"
     );
@@ -30,27 +34,37 @@ fn main() {
     std::fs::write(std::path::Path::new(&folder).join("operators.rs"), source).expect("OUT_DIR can be written");
 }
 
+/// `start`, if there is one, plus the products. A long sum is made in several chains, which need not wait for each
+/// other.
+fn sum(start: Option<String>, terms: &[Term]) -> String {
+    if terms.len() > LONGEST_CHAIN {
+        let (front, back) = terms.split_at(terms.len() / 2);
+        return format!("({} + {})", sum(None, front), sum(start, back));
+    }
+    let add = |sum, [a, b]: &Term| match sum {
+        Some(sum) => Some(format!("v{a}.mul_add(v{b}, {sum})")),
+        None => Some(format!("v{a} * v{b}")),
+    };
+    terms.iter().fold(start, add).expect("a sum has a term")
+}
+
 fn function(name: &str, program: &Program) -> String {
     let mut body = String::new();
     for input in 0..program.inputs {
-        writeln!(body, "let v{input} = inputs[{input}].load(simd);").unwrap();
+        writeln!(body, "let v{input} = inputs[{input}];").unwrap();
     }
     for (place, constant) in program.constants.iter().enumerate() {
-        writeln!(body, "let v{} = R::Lanes::<S>::splat(simd, R::of({constant:?}));", program.inputs + place).unwrap();
+        writeln!(body, "let v{} = V::splat(simd, R::of({constant:?}));", program.inputs + place).unwrap();
     }
-    let sum =
-        |start: String, terms: &[Term]| terms.iter().fold(start, |sum, [a, b]| format!("v{a}.mul_add(v{b}, {sum})"));
     for (place, terms) in program.values.iter().enumerate() {
-        let value = sum(format!("v{} * v{}", terms[0][0], terms[0][1]), &terms[1..]);
-        writeln!(body, "let v{} = {value};", program.inputs + program.constants.len() + place).unwrap();
+        writeln!(body, "let v{} = {};", program.inputs + program.constants.len() + place, sum(None, terms)).unwrap();
     }
     for (place, terms) in program.outputs.iter().enumerate() {
-        writeln!(body, "outputs[{place}].0 = {}.to_array();", sum(format!("outputs[{place}].load(simd)"), terms))
-            .unwrap();
+        writeln!(body, "outputs[{place}] = {};", sum(Some(format!("outputs[{place}]")), terms)).unwrap();
     }
     format!(
         "#[inline(never)]
-        fn {name}<S: Simd, R: Real>(simd: S, inputs: &[Row<R>], outputs: &mut [Row<R>]) {{
+        fn {name}<S: Simd, R: Real, V: Numbers<S, R>>(simd: S, inputs: &[V], outputs: &mut [V]) {{
             let (inputs, outputs) = (&inputs[..{}], &mut outputs[..{}]);
             vectorized!(simd, {{ {body} }})
         }}\n",

@@ -135,6 +135,13 @@ impl Bodies {
         self.next_id -= count as u64;
     }
 
+    /// Frees the memory of the radii if none has one: a fresh column of zeros takes none until it is written to.
+    pub fn lighten(&mut self) {
+        if self.radii.iter().all(|&radius| radius == 0.0) {
+            self.radii = vec![0.0; self.len()];
+        }
+    }
+
     /// Puts `body` in the place, and under the id, of the one at `index`.
     pub fn replace(&mut self, index: usize, body: Body) {
         (self.masses[index], self.radii[index], self.pinned[index]) = (body.mass, body.radius, body.pinned);

@@ -113,7 +113,7 @@ fn every_shape_gets_it_within_a_wide_softening_too() {
     for (name, &kernel) in SHAPES.into_iter().flat_map(|name| Kernel::ALL.iter().map(move |kernel| (name, kernel))) {
         let (positions, strengths) = shape(name, 6000);
         let sources = Sources { positions: &positions, strengths: &strengths };
-        for softenings in [0.03, 0.25].map(|length| softened(kernel, length)) {
+        for softenings in [0.03, 0.25, 1.0].map(|length| softened(kernel, length)) {
             let exact = pulls(&mut Direct::new(softenings.clone(), Machine::default()), sources, &[], None);
             for accuracy in [1e-2, 1e-3] {
                 let mut tree = Tree::fast_multipole(accuracy, softenings.clone(), Machine::default());

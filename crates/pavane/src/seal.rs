@@ -1,11 +1,14 @@
 //! Binary files that must come back whole: a line that names the format and its version, MessagePack with named fields,
 //! and its CRC-32.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use pavane_formats::InputError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+const BUFFER: usize = 64 << 10;
+const LONGEST_LINE: u64 = 64;
 
 /// One such format.
 pub(crate) struct Seal {
@@ -36,7 +39,7 @@ impl Seal {
 
     pub fn write(&self, mut out: impl Write, content: &impl Serialize) -> io::Result<()> {
         out.write_all(format!("{}{}\n", self.signature(), self.version).as_bytes())?;
-        let mut buffered = BufWriter::with_capacity(64 << 10, Summed(out, crc32fast::Hasher::new()));
+        let mut buffered = BufWriter::with_capacity(BUFFER, Summed(out, crc32fast::Hasher::new()));
         let encoded = rmp_serde::encode::write_named(&mut buffered, content);
         let Summed(mut out, hasher) = buffered.into_inner().map_err(io::IntoInnerError::into_error)?;
         encoded.map_err(|error| match error {
@@ -46,24 +49,36 @@ impl Seal {
         out.write_all(&hasher.finalize().to_le_bytes())
     }
 
-    /// The content of `bytes`. If they are damaged, `advise` adds the remedy.
+    /// The content of `input`, which is read twice so as never to be held whole. If it is damaged, `advise` adds the
+    /// remedy.
     pub fn open<T: DeserializeOwned>(
         &self,
-        bytes: &[u8],
+        input: impl Read + Seek,
         advise: fn(InputError) -> InputError,
     ) -> Result<T, InputError> {
         let damaged = || advise(InputError::new(format_args!("the {} is damaged", self.kind)));
-        let rest = bytes.strip_prefix(self.signature().as_bytes()).ok_or_else(damaged)?;
-        let mut parts = rest.splitn(2, |&byte| byte == b'\n');
-        let version: u32 = parts.next().and_then(|line| str::from_utf8(line).ok()?.parse().ok()).ok_or_else(damaged)?;
-        if version > self.version {
+        let unread = |error| InputError::new(format_args!("cannot read the {}: {error}", self.kind));
+        let (mut input, mut line) = (BufReader::with_capacity(BUFFER, input), Vec::new());
+        input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(unread)?;
+        let version = |line| str::from_utf8(line).ok()?.strip_prefix(&self.signature())?.trim_end().parse::<u32>().ok();
+        if version(&line).ok_or_else(damaged)? > self.version {
             let error = InputError::new(format_args!("the {} was written by a later Pavane", self.kind));
             return Err(error.remedy("upgrade Pavane to open it"));
         }
-        let (content, sum) = parts.next().and_then(<[u8]>::split_last_chunk).ok_or_else(damaged)?;
-        if u32::from_le_bytes(*sum) != crc32fast::hash(content) {
+        if !is_whole(&mut input, line.len() as u64).map_err(unread)? {
             return Err(damaged());
         }
-        rmp_serde::from_slice(content).map_err(|_| damaged())
+        rmp_serde::from_read(input).map_err(|_| damaged())
     }
+}
+
+/// Whether all that follows `start` in `input` ends in its own checksum. It leaves `input` at `start`.
+fn is_whole(input: &mut (impl Read + Seek), start: u64) -> io::Result<bool> {
+    let (mut content, mut sum) = (Summed(io::sink(), crc32fast::Hasher::new()), [0; 4]);
+    let Some(length) = input.seek(SeekFrom::End(0))?.checked_sub(start + sum.len() as u64) else { return Ok(false) };
+    input.seek(SeekFrom::Start(start))?;
+    io::copy(&mut input.by_ref().take(length), &mut content)?;
+    input.read_exact(&mut sum)?;
+    input.seek(SeekFrom::Start(start))?;
+    Ok(u32::from_le_bytes(sum) == content.1.finalize())
 }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
 use crate::forces::BackgroundField;
-use crate::gravity::{Direct, Dynamics, Gravity, GravityMethod, Roster, Sources, Targets};
-use crate::machine::{Cancelled, Machine};
+use crate::gravity::{Direct, Dynamics, Gravity, GravityMethod, Order, Softenings, Sources, Targets};
+use crate::machine::{Cancelled, Machine, pages};
 use crate::vector::{self, Vector};
 
 /// A total this much smaller than its terms is no yardstick, and errors are measured against the terms.
@@ -80,14 +80,15 @@ fn yardstick(total: f64, terms: f64) -> f64 {
 }
 
 /// Measures [`Conserved`] for one set of bodies as they move, always in `f64`.
+///
+/// It sums with masses for strengths and multiplies by G after, and so needs no copy of a galaxy's columns.
 pub struct Auditor {
-    roster: Roster,
+    order: Order,
+    softenings: Softenings,
     gravity: Box<dyn Gravity>,
     dynamics: Dynamics,
     machine: Machine,
     background: Option<BackgroundField>,
-    positions: Vec<Vector>,
-    potentials: Vec<f64>,
     /// The potential energy between pinned bodies, once it is known.
     among_pins: Option<f64>,
 }
@@ -95,45 +96,48 @@ pub struct Auditor {
 impl Auditor {
     /// An auditor for bodies with these masses.
     pub fn new(bodies: &Bodies, dynamics: &Dynamics, machine: &Machine) -> Self {
-        let roster = Roster::new(bodies, dynamics);
-        let potentials = vec![0.0; roster.sources().len()];
+        let (order, softenings) = Order::new(bodies, dynamics);
         Self {
-            gravity: dynamics.solver_for(roster.softenings.clone(), machine),
-            roster,
+            gravity: dynamics.solver_for(softenings.clone(), machine),
+            order,
+            softenings,
             dynamics: *dynamics,
             machine: machine.clone(),
             background: BackgroundField::of(dynamics),
-            positions: Vec::new(),
-            potentials,
             among_pins: None,
         }
     }
 
-    /// Frees a tree, which would otherwise be kept beside the integrator's.
-    fn rest(&mut self) {
+    /// Calls `sum` with the solver, and the bodies that pull and those that do not, in working order and for G = 1.
+    fn with_solver<T>(&mut self, bodies: &Bodies, sum: impl FnOnce(&mut dyn Gravity, Sources, &[Vector]) -> T) -> T {
+        let (positions, masses) = (self.order.arrange(bodies.positions()), self.order.arrange(bodies.masses()));
+        let (positions, points) = positions.split_at(self.order.sources);
+        let found = sum(&mut *self.gravity, Sources { positions, strengths: &masses[..positions.len()] }, points);
         if self.dynamics.gravity != GravityMethod::Direct {
-            self.gravity = self.dynamics.solver_for(self.roster.softenings.clone(), &self.machine);
+            // The tree would otherwise be kept beside the integrator's.
+            self.gravity = self.dynamics.solver_for(self.softenings.clone(), &self.machine);
         }
+        found
     }
 
-    /// The field of the bodies on one another, in their own order: `sum` is that of a [`Gravity`].
-    pub fn field<T: Copy + Default>(
-        &mut self,
-        bodies: &Bodies,
-        sum: impl FnOnce(&mut dyn Gravity, Sources, Targets, &mut [T]) -> Result<(), Cancelled>,
-    ) -> Result<Vec<T>, Cancelled> {
-        let positions: Vec<Vector> = self.roster.order.iter().map(|&index| bodies.positions()[index]).collect();
-        let (positions, points) = positions.split_at(self.roster.strengths.len());
-        let [mut found, mut ordered] = [(); 2].map(|()| vec![T::default(); bodies.len()]);
-        sum(
-            &mut *self.gravity,
-            Sources { positions, strengths: &self.roster.strengths },
-            Targets::All { points, chosen: None },
-            &mut found,
-        )?;
-        self.rest();
-        self.roster.order.iter().zip(found).for_each(|(&index, value)| ordered[index] = value);
-        Ok(ordered)
+    /// The pull of the others on each body.
+    pub fn accelerations(&mut self, bodies: &Bodies) -> Result<Vec<Vector>, Cancelled> {
+        let mut found = pages::zeroed(bodies.len());
+        self.with_solver(bodies, |gravity, sources, points| {
+            gravity.accelerations(sources, Targets::All { points, chosen: None }, &mut found)
+        })?;
+        found.iter_mut().for_each(|pull| *pull = vector::scale(*pull, self.dynamics.gravitational_constant));
+        Ok(self.order.restore(found))
+    }
+
+    /// The potential that each body has from the others.
+    pub fn potentials(&mut self, bodies: &Bodies) -> Result<Vec<f64>, Cancelled> {
+        let mut found = pages::zeroed(bodies.len());
+        self.with_solver(bodies, |gravity, sources, points| {
+            gravity.potentials(sources, Targets::All { points, chosen: None }, &mut found)
+        })?;
+        found.iter_mut().for_each(|potential| *potential *= self.dynamics.gravitational_constant);
+        Ok(self.order.restore(found))
     }
 
     /// The relative error in the bodies' pull that 99 in 100 of a sample stay within, against direct sums. It is `None`
@@ -146,64 +150,64 @@ impl Auditor {
         let (mut chosen, count) = (vec![false; bodies.len()], bodies.len() as f64);
         (0..FORCE_SAMPLE)
             .for_each(|n| chosen[((f64::from(n) * 0.618_033_988_749_895).fract() * count) as usize] = true);
-        let mut direct = Direct::new(self.roster.softenings.clone(), self.machine.clone());
-        let mut errors = Vec::new();
-        self.field(bodies, |gravity, sources, targets, found| {
-            let (Targets::All { points, .. }, mut exact) = (targets, vec![[0.0; 3]; found.len()]) else {
-                return Ok(());
+        let mut direct = Direct::new(self.softenings.clone(), self.machine.clone());
+        let [found, exact] = self.with_solver(bodies, |gravity, sources, points| {
+            let sample = |gravity: &mut dyn Gravity| {
+                let mut pulls = vec![[0.0; 3]; chosen.len()];
+                gravity.accelerations(sources, Targets::All { points, chosen: Some(&chosen) }, &mut pulls)?;
+                gravity.rest();
+                Ok((0..chosen.len()).filter(|&place| chosen[place]).map(|place| pulls[place]).collect::<Vec<_>>())
             };
-            let sample = Targets::All { points, chosen: Some(&chosen) };
-            gravity.accelerations(sources, sample, found)?;
-            direct.accelerations(sources, sample, &mut exact)?;
-            let pairs = found.iter().zip(exact).filter(|(_, exact)| *exact != [0.0; 3]);
-            errors.extend(pairs.map(|(&found, exact)| vector::distance(found, exact) / vector::norm(exact)));
-            Ok(())
+            Ok([sample(gravity)?, sample(&mut direct)?])
         })?;
+        let pairs = found.into_iter().zip(exact).filter(|(_, exact)| *exact != [0.0; 3]);
+        let mut errors: Vec<_> =
+            pairs.map(|(found, exact)| vector::distance(found, exact) / vector::norm(exact)).collect();
         errors.sort_by(f64::total_cmp);
         Ok(errors.get(errors.len() * 99 / 100).copied())
     }
 
-    fn gather(&mut self, bodies: &Bodies) {
-        self.positions.clear();
-        self.positions.extend(self.roster.sources().iter().map(|&index| bodies.positions()[index]));
+    /// The indices of those that pull.
+    fn sources(&self) -> impl Iterator<Item = usize> {
+        self.order.indices().take(self.order.sources)
     }
 
     fn among_pins(&mut self, bodies: &Bodies) -> Result<f64, Cancelled> {
         if let Some(energy) = self.among_pins {
             return Ok(energy);
         }
-        let pins =
-            || self.roster.sources().iter().zip(&self.roster.strengths).filter(|&(&index, _)| bodies.pinned()[index]);
-        let (positions, strengths): (Vec<_>, Vec<f64>) =
-            pins().map(|(&index, strength)| (bodies.positions()[index], strength)).unzip();
+        let pins = || self.sources().filter(|&index| bodies.pinned()[index]);
+        let (positions, strengths): (Vec<_>, Vec<f64>) = pins()
+            .map(|index| (bodies.positions()[index], self.dynamics.gravitational_constant * bodies.masses()[index]))
+            .unzip();
         let mut potentials = vec![0.0; positions.len()];
         self.dynamics.solver(&self.machine).potentials(
             Sources { positions: &positions, strengths: &strengths },
             Targets::Sources,
             &mut potentials,
         )?;
-        let terms = pins().zip(potentials).map(|((&index, _), potential)| 0.5 * bodies.masses()[index] * potential);
-        Ok(*self.among_pins.insert(terms.sum()))
+        let terms = pins().zip(potentials).map(|(index, potential)| 0.5 * bodies.masses()[index] * potential);
+        let energy = terms.sum();
+        Ok(*self.among_pins.insert(energy))
     }
 
     /// The totals of `bodies`.
     pub fn measure(&mut self, bodies: &Bodies) -> Result<Conserved, Cancelled> {
-        self.gather(bodies);
-        let sources = Sources { positions: &self.positions, strengths: &self.roster.strengths };
-        self.gravity.potentials(sources, Targets::Sources, &mut self.potentials)?;
-        self.rest();
+        let mut potentials = pages::zeroed(self.order.sources);
+        self.with_solver(bodies, |gravity, sources, _| gravity.potentials(sources, Targets::Sources, &mut potentials))?;
 
         let (mut totals, mut total_mass, mut inertia) = (Conserved::default(), 0.0, 0.0);
-        for (&index, potential) in self.roster.sources().iter().zip(&self.potentials) {
+        for (index, potential) in self.sources().zip(&potentials) {
             let (mass, position) = (bodies.masses()[index], bodies.positions()[index]);
-            totals.potential += 0.5 * mass * potential;
+            totals.potential += 0.5 * mass * (self.dynamics.gravitational_constant * potential);
             total_mass += mass;
             inertia += mass * vector::dot(position, position);
         }
+        pages::release(potentials);
         (totals.kinetic, totals.momentum, totals.angular_momentum) = bodies.kinetic_energy_and_momenta();
         totals.inert_potential = self.among_pins(bodies)?;
         if let Some(background) = &self.background {
-            for &index in self.roster.sources() {
+            for index in self.sources() {
                 let energy = bodies.masses()[index] * background.potential_at(bodies.positions()[index]);
                 totals.potential += energy;
                 totals.inert_potential += if bodies.pinned()[index] { energy } else { 0.0 };
@@ -220,11 +224,14 @@ impl Auditor {
     /// How much the energy of `bodies` can change merely by rounding their state to `f64`. It is large during a close
     /// pass far from the origin, when an integrator may know the state better than it can be written.
     pub fn energy_rounding(&mut self, bodies: &Bodies) -> Result<f64, Cancelled> {
-        self.gather(bodies);
-        let mut accelerations = vec![[0.0; 3]; self.positions.len()];
-        let sources = Sources { positions: &self.positions, strengths: &self.roster.strengths };
-        self.gravity.accelerations(sources, Targets::Sources, &mut accelerations)?;
-        let terms = self.roster.sources().iter().zip(accelerations).map(|(&index, acceleration)| {
+        if self.dynamics.gravity != GravityMethod::Direct {
+            // A tree's own errors are far larger.
+            return Ok(0.0);
+        }
+        let mut pulls = vec![[0.0; 3]; self.order.sources];
+        self.with_solver(bodies, |gravity, sources, _| gravity.accelerations(sources, Targets::Sources, &mut pulls))?;
+        let terms = self.sources().zip(pulls).map(|(index, pull)| {
+            let acceleration = vector::scale(pull, self.dynamics.gravitational_constant);
             let (position, velocity) = (bodies.positions()[index], bodies.velocities()[index]);
             let outside = self.background.as_ref().map_or(0.0, |it| vector::norm(it.pull_at(position)));
             bodies.masses()[index]

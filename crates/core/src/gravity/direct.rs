@@ -11,6 +11,9 @@ use crate::machine::{Cancelled, Machine, Real};
 /// Up to this many sources, packing them into blocks costs more than the vectors save.
 const FEW: usize = 6;
 
+/// For a sum on some of the bodies, the sources are copied so many at a time, which spares a galaxy's memory.
+const PIECE: usize = 1 << 15;
+
 /// The exact sum over all pairs, at a cost of N². A pair of sources is computed once, for both.
 pub struct Direct<R = f64> {
     softenings: Softenings,
@@ -54,19 +57,21 @@ impl<R: Real> Direct<R> {
             wanted.iter().for_each(|index| out[index - skipped] = [R::default(); ROWS]);
             for (others, softening) in stretches.iter().filter(|(others, _)| others.start < count && !wanted.is_empty())
             {
-                let pulling = Sources {
-                    positions: &sources.positions[others.clone()],
-                    strengths: &sources.strengths[others.clone()],
-                };
                 let (is_own, softening) = (others == members, Softening::of_pair(*own, *softening));
                 let points = (!is_own || wanted.len() < members.len()).then_some(&positions[..]);
-                let blocks = self.sum::<ROWS>(softening, pulling, points, is_own)?;
-                for (place, &index) in wanted.iter().enumerate() {
-                    let (block, out) = (&blocks[place / LANES], &mut out[index - skipped]);
-                    out.iter_mut().zip(&block.field).for_each(|(sum, row)| *sum += row[place % LANES]);
-                    if let (1, true, Some(_), Some(Softening { length, .. })) = (ROWS, is_own, points, softening) {
-                        out[0] -= sources.strengths[index] / R::of(length);
+                let length = if points.is_some() { PIECE } else { others.len() };
+                let pieces = sources.positions[others.clone()].chunks(length);
+                for (positions, strengths) in pieces.zip(sources.strengths[others.clone()].chunks(length)) {
+                    let blocks = self.sum::<ROWS>(softening, Sources { positions, strengths }, points, is_own)?;
+                    for (place, &index) in wanted.iter().enumerate() {
+                        let (block, out) = (&blocks[place / LANES], &mut out[index - skipped]);
+                        out.iter_mut().zip(&block.field).for_each(|(sum, row)| *sum += row[place % LANES]);
                     }
+                }
+                if let (1, true, Some(_), Some(Softening { length, .. })) = (ROWS, is_own, points, softening) {
+                    wanted
+                        .iter()
+                        .for_each(|&index| out[index - skipped][0] -= sources.strengths[index] / R::of(length));
                 }
             }
         }
@@ -158,7 +163,7 @@ fn among_few<R: Real>(law: impl Law, sources: Sources<R>, out: &mut [[R; 3]]) {
             let apart = [there[0] - here[0], there[1] - here[1], there[2] - here[2]];
             let squared = apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2];
             // Only one lane is read, so only one is compiled.
-            let pull = law.pull::<_, R>(plain, R::Lanes::splat(plain, squared))[0];
+            let pull = law.pull(R::Lanes::<Fallback>::splat(plain, squared))[0];
             for axis in 0..3 {
                 sum[axis] += apart[axis] * (other * pull);
                 of_other[axis] -= apart[axis] * (strength * pull);
@@ -219,9 +224,9 @@ impl<S: Simd, L: Law, const ROWS: usize> Summation<S, L, ROWS> {
         }
         let squared = apart[2].mul_add(apart[2], apart[1].mul_add(apart[1], apart[0] * apart[0]));
         if ROWS == 1 {
-            return [self.law.depth::<S, R>(self.simd, squared); ROWS];
+            return [self.law.depth(squared); ROWS];
         }
-        let mut field = [self.law.pull::<S, R>(self.simd, squared); ROWS];
+        let mut field = [self.law.pull(squared); ROWS];
         for axis in 0..ROWS {
             field[axis] *= apart[axis];
         }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::machine::Real;
-use crate::machine::simd::{Row, inlined};
+use crate::machine::simd::{Numbers, inlined};
 
 /// How a softened body's mass is spread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,37 +57,39 @@ pub(crate) trait Law: Copy + Send + Sync {
     const HAS_RADIUS: bool = false;
 
     /// The factor f in acceleration = G m f · separation: 1 / r³ for a point.
-    fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
+    fn pull<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V;
 
     /// Returns a scale s, near one over the distance, and fills `derivatives` with (r⁻¹ d/dr)ʲ of the
     /// [depth](Self::depth), each over s^(2j + 1).
     #[inline(always)]
-    fn radial_derivatives<S: Simd, R: Real>(
-        self,
-        simd: S,
-        squared: R::Lanes<S>,
-        derivatives: &mut [Row<R>],
-    ) -> R::Lanes<S> {
-        of_a_point(derivatives);
-        self.depth::<S, R>(simd, squared)
+    fn radial_derivatives<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V, derivatives: &mut [V]) -> V {
+        of_a_point(squared.token(), derivatives);
+        self.depth(squared)
+    }
+
+    /// The same law, for pairs that are likely to lie within its radius, where a test to skip work would only cost
+    /// time.
+    #[inline(always)]
+    fn for_near_pairs(self) -> Self {
+        self
     }
 
     /// Whether any of these lies where the force has joins, and so only a few derivatives.
     #[inline(always)]
-    fn is_rough<S: Simd, R: Real>(self, _squared: R::Lanes<S>) -> bool {
+    fn is_rough<S: Simd, R: Real, V: Numbers<S, R>>(self, _squared: V) -> bool {
         false
     }
 
     /// The factor f in potential = −G m f: 1 / r for a point.
-    fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S>;
+    fn depth<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V;
 }
 
 /// The [radial derivatives](Law::radial_derivatives) of 1 / r, which are also those of Plummer's law.
 #[inline(always)]
-fn of_a_point<R: Real>(derivatives: &mut [Row<R>]) {
+fn of_a_point<S: Simd, R: Real, V: Numbers<S, R>>(simd: S, derivatives: &mut [V]) {
     let mut value = 1.0;
     for (j, derivative) in derivatives.iter_mut().enumerate() {
-        *derivative = Row::splat(R::of(value));
+        *derivative = V::splat(simd, R::of(value));
         value *= -1.0 - 2.0 * j as f64;
     }
 }
@@ -122,14 +124,14 @@ impl Law for Newton {
     const NEWTONIAN: bool = true;
 
     #[inline(always)]
-    fn pull<S: Simd, R: Real>(self, _: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+    fn pull<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V {
         // In this form the root and the division need not wait for each other. Both are exactly rounded on every
         // processor, which the reciprocal-root instructions are not.
         squared.sqrt() * (squared * squared).recip()
     }
 
     #[inline(always)]
-    fn depth<S: Simd, R: Real>(self, _: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+    fn depth<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V {
         squared.sqrt().recip()
     }
 }
@@ -148,13 +150,13 @@ impl Plummer {
 
 impl Law for Plummer {
     #[inline(always)]
-    fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
-        Newton.pull::<S, R>(simd, squared + R::of(self.length_squared))
+    fn pull<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V {
+        Newton.pull(squared + R::of(self.length_squared))
     }
 
     #[inline(always)]
-    fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
-        Newton.depth::<S, R>(simd, squared + R::of(self.length_squared))
+    fn depth<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V {
+        Newton.depth(squared + R::of(self.length_squared))
     }
 }
 
@@ -164,6 +166,7 @@ impl Law for Plummer {
 pub(crate) struct Spline {
     radius_squared: f64,
     inverse_radius: f64,
+    is_near: bool,
 }
 
 impl Spline {
@@ -173,25 +176,24 @@ impl Spline {
 
     pub fn new(length: f64) -> Self {
         let radius = Kernel::SPLINE_RADIUS * length;
-        Self { radius_squared: radius * radius, inverse_radius: 1.0 / radius }
+        Self { radius_squared: radius * radius, inverse_radius: 1.0 / radius, is_near: false }
     }
 
     /// Newton's `point` value outside the radius, and within it the `pieces` times `scale`.
     #[inline(always)]
-    fn soften<S: Simd, R: Real, const TERMS: usize>(
+    fn soften<S: Simd, R: Real, V: Numbers<S, R>, const TERMS: usize>(
         self,
-        simd: S,
-        squared: R::Lanes<S>,
-        point: R::Lanes<S>,
+        squared: V,
+        point: V,
         pieces: &[[f64; TERMS]; 2],
         scale: f64,
-    ) -> R::Lanes<S> {
+    ) -> V {
         let within = squared.simd_lt(R::of(self.radius_squared));
-        if !within.any_true() {
+        if !self.is_near && !within.any_true() {
             return point;
         }
         let u = squared.sqrt() * R::of(self.inverse_radius);
-        let [mut inner, mut outer] = [R::Lanes::<S>::splat(simd, R::default()); 2];
+        let [mut inner, mut outer] = [V::splat(squared.token(), R::default()); 2];
         for term in (0..TERMS).rev() {
             inner = inner.mul_add(u, R::of(pieces[0][term]));
             outer = outer.mul_add(u, R::of(pieces[1][term]));
@@ -204,20 +206,20 @@ impl Spline {
 impl Law for Spline {
     const HAS_RADIUS: bool = true;
 
+    #[inline(always)]
+    fn for_near_pairs(self) -> Self {
+        Self { is_near: true, ..self }
+    }
+
     /// Each piece is a sum of powers of u, and u⁻¹ d/du takes uᵖ to p uᵖ⁻².
     #[inline(always)]
-    fn radial_derivatives<S: Simd, R: Real>(
-        self,
-        simd: S,
-        squared: R::Lanes<S>,
-        derivatives: &mut [Row<R>],
-    ) -> R::Lanes<S> {
-        let (within, nearness) = (squared.simd_lt(R::of(self.radius_squared)), Newton.depth::<S, R>(simd, squared));
-        of_a_point(derivatives);
+    fn radial_derivatives<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V, derivatives: &mut [V]) -> V {
+        let (within, nearness) = (squared.simd_lt(R::of(self.radius_squared)), Newton.depth(squared));
+        of_a_point(squared.token(), derivatives);
         if !within.any_true() {
             return nearness;
         }
-        let splat = inlined!(|value: f64| R::Lanes::<S>::splat(simd, R::of(value)));
+        let splat = inlined!(|value: f64| V::splat(squared.token(), R::of(value)));
         // The highest derivatives are infinite at the centre, though what they multiply vanishes faster.
         let u = (squared.sqrt() * R::of(self.inverse_radius)).max(R::of(4.0 * R::EPSILON.sqrt()));
         let (is_inner, inverse) = (u.simd_lt(R::of(0.5)), u.recip());
@@ -232,24 +234,24 @@ impl Law for Spline {
                 sum += *term;
                 *term *= inverse * inverse * R::of(place as f64 - 1.0 - 2.0 * j as f64);
             }
-            derivative.0 = within.select(sum, derivative.load(simd)).to_array();
+            *derivative = within.select(sum, *derivative);
         }
         within.select(splat(self.inverse_radius), nearness)
     }
 
     #[inline(always)]
-    fn is_rough<S: Simd, R: Real>(self, squared: R::Lanes<S>) -> bool {
+    fn is_rough<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> bool {
         squared.simd_lt(R::of(self.radius_squared)).any_true()
     }
 
     #[inline(always)]
-    fn pull<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
+    fn pull<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V {
         let scale = self.inverse_radius * self.inverse_radius * self.inverse_radius;
-        self.soften::<S, R, 4>(simd, squared, Newton.pull::<S, R>(simd, squared), &Self::PULL, scale)
+        self.soften(squared, Newton.pull(squared), &Self::PULL, scale)
     }
 
     #[inline(always)]
-    fn depth<S: Simd, R: Real>(self, simd: S, squared: R::Lanes<S>) -> R::Lanes<S> {
-        self.soften::<S, R, 6>(simd, squared, Newton.depth::<S, R>(simd, squared), &Self::DEPTH, self.inverse_radius)
+    fn depth<S: Simd, R: Real, V: Numbers<S, R>>(self, squared: V) -> V {
+        self.soften(squared, Newton.depth(squared), &Self::DEPTH, self.inverse_radius)
     }
 }

@@ -3,6 +3,7 @@
 mod direct;
 pub(crate) mod law;
 pub(crate) mod pairs;
+mod roster;
 mod softenings;
 mod tree;
 
@@ -10,10 +11,10 @@ use serde::{Deserialize, Serialize};
 
 pub use direct::Direct;
 pub use law::{Kernel, Softening};
+pub(crate) use roster::{Order, Roster};
 pub use softenings::{OwnSoftenings, Softenings};
 pub use tree::{Opening, Outline, Shapes, Tree, outline};
 
-use crate::bodies::Bodies;
 use crate::forces::Backgrounds;
 use crate::machine::{Cancelled, Machine, Real};
 
@@ -67,6 +68,9 @@ pub trait Gravity<R: Real = f64>: Send {
     /// Says whether the next sums may keep the shapes of the last one's trees, since the bodies have not moved far.
     /// That changes their speed and their bits, but not their accuracy.
     fn keep(&mut self, _keeps: bool) {}
+
+    /// Frees the memory that it holds between sums, but for those shapes.
+    fn rest(&mut self) {}
 
     /// Those shapes, if it has any, for a checkpoint.
     fn shapes(&self) -> Option<&Shapes> {
@@ -228,46 +232,5 @@ impl Dynamics {
         };
         let tree = (Box::new(tree) as Box<dyn std::any::Any>).downcast();
         tree.map_or_else(|_| Box::new(Direct::new(softenings, machine.clone())) as _, |tree| *tree)
-    }
-}
-
-/// The working order of the bodies: first those that pull, then the massless, each by their softening.
-#[derive(Clone, Debug)]
-pub(crate) struct Roster {
-    /// The index in [`Bodies`] of each.
-    pub order: Vec<usize>,
-    /// G m for each that pulls.
-    pub strengths: Vec<f64>,
-    pub softenings: Softenings,
-}
-
-impl Roster {
-    pub fn new(bodies: &Bodies, dynamics: &Dynamics) -> Self {
-        let masses = bodies.masses();
-        let (mut order, mut massless): (Vec<usize>, Vec<usize>) =
-            (0..bodies.len()).partition(|&index| masses[index] > 0.0);
-        let usual = dynamics.softening.filter(|_| !dynamics.own_softenings.is_empty());
-        let length = |index: usize| {
-            dynamics.own_softenings.of(bodies.ids()[index]).or(usual.map(|usual| usual.length)).unwrap_or(0.0)
-        };
-        if usual.is_some() {
-            [&mut order, &mut massless]
-                .into_iter()
-                .for_each(|indices| indices.sort_by_cached_key(|&index| length(index).to_bits()));
-        }
-        let strengths = order.iter().map(|&index| dynamics.gravitational_constant * masses[index]).collect();
-        order.extend(massless);
-        let by_body = usual.map(|usual| Softenings::of(usual, order.iter().map(|&index| length(index))));
-        Self { order, strengths, softenings: by_body.unwrap_or_else(|| dynamics.softening.into()) }
-    }
-
-    /// The indices of those that pull.
-    pub fn sources(&self) -> &[usize] {
-        &self.order[..self.strengths.len()]
-    }
-
-    /// How many pairs one evaluation of the forces visits.
-    pub fn pairs(&self) -> u64 {
-        pairs::count(self.strengths.len(), self.order.len() - self.strengths.len())
     }
 }

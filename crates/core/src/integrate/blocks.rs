@@ -4,6 +4,8 @@
 //! length (Power et al. 2003). All bodies drift to the end of the shortest step, and only those whose steps end there
 //! have their forces summed.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Conflict, Halt, Integrator, Problem, Saved, Work};
@@ -29,7 +31,8 @@ const FEW_ACTIVE: usize = 4;
 /// The bodies that are worth a job of their own.
 const CHUNK: usize = 1 << 15;
 
-/// The checkpoint, with the bodies in working order.
+/// The checkpoint, with the bodies in working order. It shares its long columns with the integrator, until either
+/// changes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct State {
     /// Negative when time runs down. The first forces decide it.
@@ -40,11 +43,11 @@ pub(super) struct State {
     /// Whether the steps that end at this tick have yet to be closed, as after an interrupt.
     is_open: bool,
     /// Where the drifts have brought each body.
-    positions: Vec<Vector>,
+    positions: Arc<Vec<Vector>>,
     /// Its velocity in the middle of its step.
-    velocities: Vec<Vector>,
-    /// Its acceleration at the start of its step.
-    accelerations: Vec<Vector>,
+    velocities: Arc<Vec<Vector>>,
+    /// Its acceleration at the start of its step, unless that step is open.
+    accelerations: Arc<Vec<Vector>>,
     /// How often its step is halved.
     levels: Vec<u8>,
     steps: u64,
@@ -68,7 +71,6 @@ struct Blocks {
     background: Option<BackgroundField>,
     workers: Workers,
     active: Vec<bool>,
-    fresh: Vec<Vector>,
 }
 
 pub(super) fn build(
@@ -78,7 +80,6 @@ pub(super) fn build(
     saved: Option<Saved>,
 ) -> Result<Box<dyn Integrator>, Conflict> {
     let (bodies, roster) = (problem.bodies, Roster::new(problem.bodies, problem.dynamics));
-    let gather = |column: &[Vector]| pages::collect(roster.order.iter().map(|&index| column[index]));
     let mut state = match saved {
         Some(Saved::Blocks(state)) if state.levels.len() == bodies.len() => state,
         Some(_) => return Err(Conflict::ForeignCheckpoint),
@@ -87,9 +88,9 @@ pub(super) fn build(
             rounds: 0,
             tick: 0,
             is_open: true,
-            positions: gather(bodies.positions()),
-            velocities: gather(bodies.velocities()),
-            accelerations: pages::zeroed(bodies.len()),
+            positions: roster.order.copy(bodies.positions()).into(),
+            velocities: roster.order.copy(bodies.velocities()).into(),
+            accelerations: pages::zeroed(bodies.len()).into(),
             levels: vec![0; bodies.len()],
             steps: 0,
             sums: 0,
@@ -108,13 +109,12 @@ pub(super) fn build(
         factor: STEP_FACTOR * tolerance.cbrt(),
         limit,
         lengths: stretches.map(|(range, softening)| (range, softening.map_or(0.0, |it| it.length))).collect(),
-        pinned: (0..bodies.len()).filter(|&place| bodies.pinned()[roster.order[place]]).collect(),
+        pinned: roster.order.pinned(bodies),
         roster,
         gravity,
         background: BackgroundField::of(problem.dynamics),
         workers: problem.machine.workers.clone(),
         active: vec![true; bodies.len()],
-        fresh: pages::zeroed(bodies.len()),
     }))
 }
 
@@ -142,7 +142,7 @@ impl Blocks {
     fn drift(&mut self, ticks: u64) {
         let State { longest, rounds, tick, is_open, positions, velocities, .. } = &mut self.state;
         let length = share(ticks) * longest.unwrap_or(0.0);
-        let mut chunks: Vec<_> = positions.chunks_mut(CHUNK).zip(velocities.chunks(CHUNK)).collect();
+        let mut chunks: Vec<_> = Arc::make_mut(positions).chunks_mut(CHUNK).zip(velocities.chunks(CHUNK)).collect();
         self.workers.for_each(&mut chunks, |_, (positions, velocities)| {
             super::fixed::add_scaled(positions, velocities, length)
         });
@@ -152,6 +152,7 @@ impl Blocks {
     /// Sums the forces on the bodies whose steps end now, and returns how many those are.
     fn sum_forces(&mut self) -> Result<usize, Halt> {
         let (least, positions) = (self.level_in_step(), &self.state.positions);
+        let fresh = Arc::make_mut(&mut self.state.accelerations);
         self.active.iter_mut().zip(&self.state.levels).for_each(|(active, &level)| *active = level >= least);
         let count = self.active.iter().filter(|&&active| active).count();
         let (pulling, points) = positions.split_at(self.roster.strengths.len());
@@ -160,21 +161,26 @@ impl Blocks {
         self.gravity.accelerations(
             Sources { positions: pulling, strengths: &self.roster.strengths },
             targets,
-            &mut self.fresh,
+            fresh,
         )?;
 
         if let Some(background) = &self.background {
             let mut chunks: Vec<_> =
-                self.fresh.chunks_mut(CHUNK).zip(positions.chunks(CHUNK).zip(self.active.chunks(CHUNK))).collect();
+                fresh.chunks_mut(CHUNK).zip(positions.chunks(CHUNK).zip(self.active.chunks(CHUNK))).collect();
             self.workers.for_each(&mut chunks, |_, (fresh, (positions, active))| {
                 for place in (0..fresh.len()).filter(|&place| active[place]) {
                     fresh[place] = vector::add(fresh[place], background.pull_at(positions[place]));
                 }
             });
         }
-        self.pinned.iter().for_each(|&place| self.fresh[place] = [0.0; 3]);
-        let broken = (0..positions.len()).find(|&place| self.active[place] && !vector::is_finite(&self.fresh[place]));
-        broken.map_or(Ok(count), |place| Err(Halt::NotFinite(self.roster.order[place])))
+        self.pinned.iter().for_each(|&place| fresh[place] = [0.0; 3]);
+        let mut outcome = Ok(count);
+        for place in (0..positions.len()).rev().filter(|&place| self.active[place]) {
+            if !vector::is_finite(&fresh[place]) {
+                (fresh[place], outcome) = ([0.0; 3], Err(Halt::NotFinite(self.roster.order.index(place))));
+            }
+        }
+        outcome
     }
 
     /// The longest step that the body at `place`, with this softening `length`, may take.
@@ -182,7 +188,7 @@ impl Blocks {
         // A heavy body must feel its satellites as often as they feel it, or their pulls would not balance.
         let own =
             self.roster.strengths.get(place).map_or(0.0, |strength| STRONGEST_PULL * strength / (length * length));
-        self.factor * (length / vector::norm(self.fresh[place]).max(own)).sqrt()
+        self.factor * (length / vector::norm(self.state.accelerations[place]).max(own)).sqrt()
     }
 
     /// A longest step that nine in ten of the bodies could not exceed anyway, and in which the bodies as a whole move
@@ -216,21 +222,21 @@ impl Blocks {
             .state
             .longest
             .unwrap_or_else(|| if self.backward { -self.first_longest() } else { self.first_longest() });
-        let in_step = self.level_in_step();
+        let (in_step, mut shared) = (self.level_in_step(), std::mem::take(&mut self.state.velocities));
+        let velocities = Arc::make_mut(&mut shared);
         for (range, length) in &self.lengths {
             for place in range.clone().filter(|&place| self.active[place]) {
-                let (acceleration, before) = (self.fresh[place], self.state.levels[place]);
+                let (acceleration, before) = (self.state.accelerations[place], self.state.levels[place]);
                 let parts = ((longest.abs() / self.allowed(place, *length)).ceil() as u64).clamp(1, TICKS);
                 // A step grows only by degrees, so that a moment of weak pull, as at a centre, is not trusted for long.
                 let level = (parts.next_power_of_two().ilog2() as u8).max(in_step).max(before.saturating_sub(1));
                 let kick = 0.5 * longest * share((TICKS >> level) + if is_first { 0 } else { TICKS >> before });
-                let state = &mut self.state;
-                state.velocities[place] = vector::add_scaled(state.velocities[place], kick, acceleration);
-                (state.accelerations[place], state.levels[place]) = (acceleration, level);
+                velocities[place] = vector::add_scaled(velocities[place], kick, acceleration);
+                self.state.levels[place] = level;
             }
         }
         let state = &mut self.state;
-        (state.longest, state.is_open) = (Some(longest), false);
+        (state.longest, state.is_open, state.velocities) = (Some(longest), false, shared);
         (state.steps, state.sums) = (state.steps + u64::from(!is_first), state.sums + count as u64);
         Ok(())
     }
@@ -243,7 +249,7 @@ impl Blocks {
             return;
         };
         let (found_positions, found_velocities) = bodies.motion_mut();
-        for (place, &index) in self.roster.order.iter().enumerate() {
+        for (place, index) in self.roster.order.indices().enumerate() {
             let ticks = TICKS >> levels[place];
             let gone = if *is_open && tick % ticks == 0 { ticks } else { tick & (ticks - 1) };
             let (step, since) = (share(ticks) * longest, share(gone) * longest + ahead);
@@ -259,9 +265,6 @@ impl Integrator for Blocks {
         let last = self.state.steps.saturating_add(most);
         loop {
             if self.state.is_open {
-                if !self.is_within(0, time) {
-                    return Ok(true);
-                }
                 self.close()?;
             }
             let ticks = TICKS >> self.state.levels.iter().copied().max().unwrap_or(0);
@@ -283,6 +286,10 @@ impl Integrator for Blocks {
     fn state_at(&mut self, time: f64, bodies: &mut Bodies) -> Result<(), Halt> {
         self.predict(time - self.time(), bodies);
         Ok(())
+    }
+
+    fn rest(&mut self) {
+        self.gravity.rest();
     }
 
     fn work(&self) -> Work {

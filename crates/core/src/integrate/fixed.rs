@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Checkpoint, Conflict, Halt, Integrator, Method, Precision, Problem, Saved, Stepping, Work};
 use crate::bodies::Bodies;
 use crate::forces::BackgroundField;
-use crate::gravity::{Gravity, Roster, Sources, Targets};
+use crate::gravity::{Gravity, Order, Roster, Sources, Targets};
 use crate::machine::{Cancelled, Real, Workers};
 use crate::vector::Vector;
 
@@ -134,7 +134,7 @@ struct Fixed<M, R: Real> {
     step: f64,
     steps: u64,
     scale: Scale,
-    order: Vec<usize>,
+    order: Order,
     field: Field<R>,
     now: Phase<R>,
     /// A step is made here, so that one that fails leaves `now` whole.
@@ -155,7 +155,7 @@ pub(super) fn build<M: Scheme>(
         None => {
             let scale = Scale::new(bodies, step, method.precision);
             let gather = |column: &[Vector], unit: f64| {
-                roster.order.iter().map(|&index| column[index].map(|component| component / unit)).collect()
+                roster.order.indices().map(|index| column[index].map(|component| component / unit)).collect()
             };
             let positions = gather(bodies.positions(), scale.length);
             State { steps: 0, scale, positions, velocities: gather(bodies.velocities(), scale.speed()) }
@@ -177,7 +177,7 @@ impl<M: Scheme, R: Real> Fixed<M, R> {
             strengths: roster.strengths.iter().map(|strength| R::of(strength / strength_unit)).collect(),
             background: BackgroundField::of(problem.dynamics)
                 .map(|field| (field.in_units(scale.length, scale.time), problem.machine.workers.clone())),
-            pinned: (0..roster.order.len()).filter(|&place| problem.bodies.pinned()[roster.order[place]]).collect(),
+            pinned: roster.order.pinned(problem.bodies),
             spare: Default::default(),
         };
         let narrow = |column: Vec<Vector>| column.into_iter().map(|vector| vector.map(R::of)).collect();
@@ -205,19 +205,19 @@ impl<M: Scheme, R: Real> Fixed<M, R> {
 
     /// Makes `next` the state `count` steps of this `length` after `now`.
     fn try_steps(&mut self, count: u64, length: f64) -> Result<(), Halt> {
-        if self.now.accelerations.len() != self.order.len() {
-            self.now.accelerations.resize(self.order.len(), [R::default(); 3]);
+        if self.now.accelerations.len() != self.order.count {
+            self.now.accelerations.resize(self.order.count, [R::default(); 3]);
             self.field.update(&mut self.now).inspect_err(|_| self.now.accelerations.clear())?;
         }
         self.next.copy_from(&self.now);
         let length = length / self.scale.time;
         (0..count).try_for_each(|_| self.scheme.step(length, &mut self.next, &mut self.field))?;
-        self.next.first_not_finite().map_or(Ok(()), |place| Err(Halt::NotFinite(self.order[place])))
+        self.next.first_not_finite().map_or(Ok(()), |place| Err(Halt::NotFinite(self.order.index(place))))
     }
 
     fn publish(&self, phase: &Phase<R>, bodies: &mut Bodies) {
         let (positions, velocities) = bodies.motion_mut();
-        for (place, &index) in self.order.iter().enumerate() {
+        for (place, index) in self.order.indices().enumerate() {
             positions[index] = phase.positions[place].map(|component| component.into() * self.scale.length);
             velocities[index] = phase.velocities[place].map(|component| component.into() * self.scale.speed());
         }
@@ -228,7 +228,7 @@ impl<M: Scheme, R: Real> Integrator for Fixed<M, R> {
     fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
         let (needed, _) = self.divide(time);
         let last = needed.min(self.steps.saturating_add(most));
-        let mut batch = if self.order.len() <= FEW { BATCH } else { 1 };
+        let mut batch = if self.order.count <= FEW { BATCH } else { 1 };
         while self.steps < last {
             let count = batch.min(last - self.steps);
             match self.try_steps(count, self.step) {
@@ -260,6 +260,10 @@ impl<M: Scheme, R: Real> Integrator for Fixed<M, R> {
             }
         }
         Ok(())
+    }
+
+    fn rest(&mut self) {
+        self.field.gravity.rest();
     }
 
     fn work(&self) -> Work {

@@ -48,6 +48,9 @@ pub trait Integrator: Send {
     /// Gives `bodies` their state at a `time` that [`advance`](Self::advance) has reached, by a short step on the side.
     fn state_at(&mut self, time: f64, bodies: &mut Bodies) -> Result<(), Halt>;
 
+    /// Frees the memory that it can do without until its next step.
+    fn rest(&mut self) {}
+
     /// The work done so far, without the steps on the side.
     fn work(&self) -> Work;
 

@@ -6,9 +6,9 @@
 
 use std::fmt;
 
-use fearless_simd::{Level, SimdFloatElement, f32x4, f32x8, f64x8, prelude::*};
+use fearless_simd::{Level, SimdFloatElement, f32x4, f32x8, f32x16, f64x8, prelude::*};
 
-/// The width of every kernel's vectors, whatever the width of the registers, so that sums keep one order.
+/// The width of a kernel's vectors, or of each half of the widest, whatever the width of the registers.
 pub(crate) const LANES: usize = 8;
 
 /// A set of vector instructions that this processor has.
@@ -125,30 +125,110 @@ impl<R: Real> Row<R> {
     }
 }
 
+/// A vector of one or two parts, each of eight lanes.
+pub trait Numbers<S: Simd, R: Real>: SimdFloat<S, Element = R> {
+    /// How many.
+    const PARTS: usize = Self::LEN / LANES;
+
+    /// The vector with these parts.
+    fn of_parts(part: impl Fn(usize) -> R::Lanes<S>) -> Self;
+
+    /// The sum of its parts.
+    fn folded(self) -> R::Lanes<S>;
+
+    /// Four vectors, from the `four` numbers of each lane.
+    #[inline(always)]
+    fn transposed(simd: S, four: impl Fn(usize) -> [R; 4]) -> [Self; 4] {
+        let mut rows = [Self::splat(simd, R::default()); 4];
+        for lane in 0..Self::LEN {
+            rows.iter_mut().zip(four(lane)).for_each(|(row, number)| row[lane] = number);
+        }
+        rows
+    }
+
+    /// The vector with one number throughout each part.
+    #[inline(always)]
+    fn spread(simd: S, number: impl Fn(usize) -> R) -> Self {
+        Self::of_parts(inlined!(|part| R::Lanes::<S>::splat(simd, number(part))))
+    }
+}
+
+impl<S: Simd> Numbers<S, f64> for f64x8<S> {
+    #[inline(always)]
+    fn of_parts(part: impl Fn(usize) -> Self) -> Self {
+        part(0)
+    }
+
+    #[inline(always)]
+    fn folded(self) -> Self {
+        self
+    }
+}
+
+impl<S: Simd> Numbers<S, f32> for f32x8<S> {
+    #[inline(always)]
+    fn of_parts(part: impl Fn(usize) -> Self) -> Self {
+        part(0)
+    }
+
+    #[inline(always)]
+    fn folded(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn transposed(simd: S, four: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        let half = inlined!(|first: usize| {
+            let load = inlined!(|lane: usize| f32x4::load_array(simd, four(first + lane)));
+            let (even, odd) = (load(0).interleave(load(2)), load(1).interleave(load(3)));
+            let (front, back) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+            [front.0, front.1, back.0, back.1]
+        });
+        let (low, high) = (half(0), half(4));
+        [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+    }
+}
+
+impl<S: Simd> Numbers<S, f32> for f32x16<S> {
+    #[inline(always)]
+    fn transposed(simd: S, four: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        let load = inlined!(|lane: usize| f32x4::load_array(simd, four(lane)));
+        let quarter =
+            inlined!(|lane: usize| load(lane).combine(load(lane + 1)).combine(load(lane + 2).combine(load(lane + 3))));
+        let (front, back) = (quarter(0).deinterleave(quarter(4)), quarter(8).deinterleave(quarter(12)));
+        let (even, odd) = (front.0.deinterleave(back.0), front.1.deinterleave(back.1));
+        [even.0, odd.0, even.1, odd.1]
+    }
+
+    #[inline(always)]
+    fn of_parts(part: impl Fn(usize) -> f32x8<S>) -> Self {
+        part(0).combine(part(1))
+    }
+
+    #[inline(always)]
+    fn folded(self) -> f32x8<S> {
+        let (low, high) = self.split();
+        low + high
+    }
+}
+
 /// `f64`, or `f32` for runs that show what precision does.
 pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     /// Eight of them.
-    type Lanes<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; LANES]>;
+    type Lanes<S: Simd>: Numbers<S, Self, Array = [Self; LANES]>;
+    /// As many as fill 512 bits.
+    type Wide<S: Simd>: Numbers<S, Self>;
     /// A distance whose square is finite and from which nothing pulls.
     const FAR: Self;
     /// The most by which rounding changes a number, as a share of it.
     const EPSILON: f64;
     /// The nearest to `value`.
     fn of(value: f64) -> Self;
-
-    /// Four vectors, from the four numbers of each lane.
-    #[inline(always)]
-    fn transpose<S: Simd>(simd: S, fours: [&[Self; 4]; LANES]) -> [Self::Lanes<S>; 4] {
-        let mut rows = [Row::default(); 4];
-        for (lane, four) in fours.into_iter().enumerate() {
-            rows.iter_mut().zip(four).for_each(|(row, &number)| row.0[lane] = number);
-        }
-        [rows[0].load(simd), rows[1].load(simd), rows[2].load(simd), rows[3].load(simd)]
-    }
 }
 
 impl Real for f64 {
     type Lanes<S: Simd> = f64x8<S>;
+    type Wide<S: Simd> = f64x8<S>;
     const FAR: Self = 1e150;
     const EPSILON: f64 = 0.5 * f64::EPSILON;
 
@@ -160,20 +240,9 @@ impl Real for f64 {
 
 impl Real for f32 {
     type Lanes<S: Simd> = f32x8<S>;
+    type Wide<S: Simd> = f32x16<S>;
     const FAR: Self = 1e18;
     const EPSILON: f64 = 0.5 * f32::EPSILON as f64;
-
-    #[inline(always)]
-    fn transpose<S: Simd>(simd: S, fours: [&[Self; 4]; LANES]) -> [f32x8<S>; 4] {
-        let half = inlined!(|first: usize| {
-            let load = inlined!(|lane: usize| f32x4::load_array_ref(simd, fours[first + lane]));
-            let (even, odd) = (load(0).interleave(load(2)), load(1).interleave(load(3)));
-            let (front, back) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-            [front.0, front.1, back.0, back.1]
-        });
-        let (low, high) = (half(0), half(4));
-        [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
-    }
 
     #[inline(always)]
     fn of(value: f64) -> Self {

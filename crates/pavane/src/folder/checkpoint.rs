@@ -1,7 +1,7 @@
 //! The checkpoint of a run's folder.
 
 use std::borrow::Cow;
-use std::fs;
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -63,11 +63,11 @@ impl Checkpoint<'_> {
 
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>, InputError> {
-        let bytes = match fs::read(path) {
+        let file = match File::open(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => bytes.map_err(|error| InputError::new(format_args!("cannot read the checkpoint: {error}"))),
+            file => file.map_err(|error| InputError::new(format_args!("cannot read the checkpoint: {error}"))),
         };
-        bytes.and_then(|bytes| SEAL.open(&bytes, start_over)).map_err(|error| error.at(Place::file(path))).map(Some)
+        file.and_then(|file| SEAL.open(file, start_over)).map_err(|error| error.at(Place::file(path))).map(Some)
     }
 }
 

@@ -13,8 +13,8 @@ use crate::scenario::{Entry, Key, Role, Section, keys};
 
 const MOST_BODIES: u64 = 1_000_000_000_000_000;
 
-/// The columns of a body take 65 bytes, and whatever uses them makes at least one copy.
-const BYTES_OF_A_BODY: f64 = 130.0;
+/// What a body takes in a run with a tree: its columns, the integrator's, and its share of the cells.
+const BYTES_OF_A_BODY: f64 = 220.0;
 
 /// The masses of a stated range may be scaled by this factor, either way, before that is worth a note.
 const QUIET_SCALING: f64 = 1.1;

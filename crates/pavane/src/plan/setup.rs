@@ -148,6 +148,7 @@ impl Setup {
             recentre(&mut groups, bodies::centre(&mut bodies).map_err(refuse)?);
         }
 
+        bodies.lighten();
         let setup = Self { measures, gravitational_constant, bodies, groups, surroundings, inputs, notes };
         for index in 0..setup.bodies.len() {
             let bodies = &setup.bodies;

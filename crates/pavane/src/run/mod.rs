@@ -110,7 +110,8 @@ impl Run {
         Self::with_state(plan, state, plan.hardware.machine(Interrupt::default()))
     }
 
-    pub(crate) fn with_state(plan: &Plan, state: State, machine: Machine) -> Self {
+    pub(crate) fn with_state(plan: &Plan, mut state: State, machine: Machine) -> Self {
+        state.bodies.lighten();
         Self {
             integrator: None,
             auditor: Auditor::new(&state.bodies, &state.dynamics, &machine),
@@ -276,12 +277,14 @@ impl Run {
 
     /// The relative error in the pull that 99% of a sample of the bodies now stay within, or `None` for direct sums.
     pub fn sample_force_error(&mut self) -> Result<Option<f64>, Error> {
+        self.rest();
         self.state.force_error = self.auditor.force_error(&self.state.bodies)?;
         Ok(self.state.force_error)
     }
 
     /// Brings [`drift`](Self::drift) up to date and nothing else, for moments that the wall clock picks.
     pub(crate) fn glance(&mut self) -> Result<(Conserved, Drift), Error> {
+        self.rest();
         let conserved = self.auditor.measure(&self.state.bodies)?;
         let reference = *self.state.reference.get_or_insert(conserved);
         let mut drift = conserved.drift_from(&reference);
@@ -291,6 +294,11 @@ impl Run {
         }
         self.state.drift = Some(drift);
         Ok((conserved, drift))
+    }
+
+    /// Frees the integrator's tree, to make room for the auditor's or for what is to be written.
+    fn rest(&mut self) {
+        self.integrator.iter_mut().for_each(|integrator| integrator.rest());
     }
 
     fn audit(&mut self) -> Result<(Conserved, Drift), Error> {

@@ -50,8 +50,7 @@ impl Simulation {
     pub fn accelerations(&mut self) -> Result<Vec<Vector>, Error> {
         self.prepare(Readiness::ToMeasure)?;
         let Run { auditor, state, machine, .. } = &mut self.run;
-        let mut found = auditor
-            .field(&state.bodies, |gravity, sources, targets, out| gravity.accelerations(sources, targets, out))?;
+        let mut found = auditor.accelerations(&state.bodies)?;
         if let Some(background) = BackgroundField::of(&state.dynamics) {
             background.add_pulls(state.bodies.positions(), &mut found, &machine.workers);
         }
@@ -62,8 +61,7 @@ impl Simulation {
     pub fn potentials(&mut self) -> Result<Vec<f64>, Error> {
         self.prepare(Readiness::ToMeasure)?;
         let Run { auditor, state, .. } = &mut self.run;
-        let mut found =
-            auditor.field(&state.bodies, |gravity, sources, targets, out| gravity.potentials(sources, targets, out))?;
+        let mut found = auditor.potentials(&state.bodies)?;
         if let Some(background) = BackgroundField::of(&state.dynamics) {
             found
                 .iter_mut()

@@ -1,8 +1,8 @@
 //! A whole simulation as bytes or as a file, from which it goes on to the same bits.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs::File;
+use std::io::{Cursor, Read, Seek};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -46,14 +46,14 @@ impl Saved<'_> {
 
     /// The scenario that starts where the file at `path` stands.
     pub fn read(path: &Path) -> Result<Scenario, InputError> {
-        let bytes = fs::read(path).map_err(|error| InputError::new(format_args!("cannot read the file: {error}")));
-        let scenario = bytes.and_then(|bytes| Self::decode(&bytes)).map_err(|error| error.at(Place::file(path)))?;
+        let file = File::open(path).map_err(|error| InputError::new(format_args!("cannot read the file: {error}")));
+        let scenario = file.and_then(Self::decode).map_err(|error| error.at(Place::file(path)))?;
         Ok(scenario.read_from(path))
     }
 
-    fn decode(bytes: &[u8]) -> Result<Scenario, InputError> {
+    fn decode(input: impl Read + Seek) -> Result<Scenario, InputError> {
         let saved: Saved =
-            SEAL.open(bytes, |error| error.remedy("it has been cut short or changed: use another copy"))?;
+            SEAL.open(input, |error| error.remedy("it has been cut short or changed: use another copy"))?;
         let mut scenario = Scenario::parse(&saved.name, &saved.settings)?;
         scenario.past = Some(Past::Saved(Arc::new(saved)));
         Ok(scenario)
@@ -112,7 +112,7 @@ impl Simulation {
 
     /// The simulation that [`to_bytes`](Self::to_bytes) was given.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, InputError> {
-        Self::new(&Saved::decode(bytes)?)
+        Self::new(&Saved::decode(Cursor::new(bytes))?)
     }
 
     fn saved(&self) -> Saved<'_> {

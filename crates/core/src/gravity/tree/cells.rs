@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::generator::Operator;
 use super::layout::{JOB, LEAF, Layout, Node};
-use super::operators::Operators;
+use super::operators::{Bench, Operators};
 use super::rule::Rule;
 use crate::machine::simd::{LANES, Row, vectorized};
 use crate::machine::{Real, Workers, pages};
@@ -44,6 +44,16 @@ impl Cell {
         self.sphere[3]
     }
 
+    /// Its sphere about the centre of `other`, in units of 1 / `scale`.
+    #[inline(always)]
+    pub fn seen_from<R: Real>(&self, other: &Self, scale: f64) -> [R; 4] {
+        let (origin, mut seen) = ([other.sphere[0], other.sphere[1], other.sphere[2], 0.0], [R::default(); 4]);
+        for place in 0..4 {
+            seen[place] = R::of((self.sphere[place] - origin[place]) * scale);
+        }
+        seen
+    }
+
     #[inline(always)]
     pub fn second(&self) -> usize {
         self.weights[2].to_bits() as usize
@@ -65,6 +75,14 @@ pub(super) struct Cells<R> {
     /// The same number of fours for each cell.
     pub multipoles: Vec<[R; 4]>,
     pub rows: Vec<Row<R>>,
+}
+
+impl<R> Drop for Cells<R> {
+    fn drop(&mut self) {
+        pages::release(std::mem::take(&mut self.cells));
+        pages::release(std::mem::take(&mut self.multipoles));
+        pages::release(std::mem::take(&mut self.rows));
+    }
 }
 
 /// What fitting one tree needs to know.
@@ -102,11 +120,8 @@ struct Bulk {
     moments: [f64; 2],
 }
 
-/// Room for an operator's inputs and its outputs.
-struct Bench<R>(Vec<Row<R>>, Vec<Row<R>>);
-
 #[inline(always)]
-pub(super) fn rows_of(count: u32) -> usize {
+fn rows_of(count: u32) -> usize {
     SUMMARY_ROWS + BLOCK_ROWS * (count as usize).div_ceil(LANES)
 }
 
@@ -122,7 +137,7 @@ impl<S: Simd> Fitter<'_, S> {
         }
         pages::resize(rows, row);
         pages::resize(multipoles, nodes.len() * self.fours());
-        self.subtree(Share { nodes, order, cells, multipoles, rows }, false, &[], &mut self.bench());
+        self.subtree(Share { nodes, order, cells, multipoles, rows }, false, &[], &mut self.bench::<R>());
     }
 
     fn pulls(&self) -> bool {
@@ -133,13 +148,19 @@ impl<S: Simd> Fitter<'_, S> {
         if self.pulls() { self.operators.multipoles.div_ceil(4) } else { 0 }
     }
 
-    fn bench<R: Real>(&self) -> Bench<R> {
-        Bench(self.operators.registers(), vec![Row::default(); self.operators.multipoles])
+    fn bench<R: Real>(&self) -> Bench<R::Lanes<S>> {
+        self.operators.bench(self.simd, self.operators.multipoles)
     }
 
     /// Fits a subtree, which is `hidden` if it lies within a cell that the user's limits make final. The bodies that
     /// are `upcoming` will be read next.
-    fn subtree<R: Real>(&self, share: Share<R>, hidden: bool, upcoming: &[u32], bench: &mut Bench<R>) -> Bulk {
+    fn subtree<R: Real>(
+        &self,
+        share: Share<R>,
+        hidden: bool,
+        upcoming: &[u32],
+        bench: &mut Bench<R::Lanes<S>>,
+    ) -> Bulk {
         let (Share { nodes, order, cells, multipoles, rows }, fours) = (share, self.fours());
         let Node { count, second, depth, .. } = nodes[0];
         let (([cell], cells), (own, multipoles)) =
@@ -159,7 +180,7 @@ impl<S: Simd> Fitter<'_, S> {
             if front.order.len().min(back.order.len()) > JOB {
                 self.workers.join(
                     || first = self.subtree(front, hides, &[], bench),
-                    || last = self.subtree(back, hides, &[], &mut self.bench()),
+                    || last = self.subtree(back, hides, &[], &mut self.bench::<R>()),
                 );
             } else {
                 first = self.subtree(front, hides, back.order, bench);
@@ -184,11 +205,11 @@ impl<S: Simd> Fitter<'_, S> {
         bulk: Bulk,
         node: Node,
         hidden: bool,
-        bench: &mut Bench<R>,
+        bench: &mut Bench<R::Lanes<S>>,
     ) {
         vectorized!(self.simd, {
-            for (multipole, sums) in multipoles.as_flattened_mut().iter_mut().zip(&mut bench.1) {
-                *multipole = std::mem::take(sums).load(self.simd).reduce_sum();
+            for (multipole, sums) in multipoles.as_flattened_mut().iter_mut().zip(&mut bench.sums) {
+                *multipole = std::mem::replace(sums, Row::<R>::default().load(self.simd)).reduce_sum();
             }
         });
         // A bound on the mean of r to the power of the order, from that of r⁴ and the radius.
@@ -204,7 +225,7 @@ impl<S: Simd> Fitter<'_, S> {
         &self,
         children: [(&Cell, Bulk, &[[R; 4]]); 2],
         cell: &mut Cell,
-        Bench(registers, sums): &mut Bench<R>,
+        Bench { registers, sums }: &mut Bench<R::Lanes<S>>,
     ) -> Bulk {
         let [(first, ..), (second, ..)] = children;
         let mut bulk = Bulk { weight: children[0].1.weight + children[1].1.weight, ..Bulk::default() };
@@ -230,14 +251,14 @@ impl<S: Simd> Fitter<'_, S> {
 
         if self.pulls() {
             let inputs = &mut registers[..4 + self.operators.multipoles];
-            inputs.fill(Row::default());
+            inputs.fill(Row::<R>::default().load(self.simd));
             for (lane, (child, _, multipoles)) in children.into_iter().enumerate() {
                 let [x, y, z] = vector::sub(centre, child.centre());
                 let place = [x, y, z, child.radius()].map(|length| R::of(length * per(radius)));
                 inputs
                     .iter_mut()
                     .zip(place.iter().chain(multipoles.as_flattened()))
-                    .for_each(|(input, &value)| input.0[lane] = value);
+                    .for_each(|(input, &value)| input[lane] = value);
             }
             self.operators.run(self.simd, Operator::Merge, registers, sums);
         }
@@ -251,7 +272,7 @@ impl<S: Simd> Fitter<'_, S> {
         upcoming: &[u32],
         cell: &mut Cell,
         rows: &mut [Row<R>],
-        Bench(registers, sums): &mut Bench<R>,
+        Bench { registers, sums }: &mut Bench<R::Lanes<S>>,
     ) -> Bulk {
         let simd = self.simd;
         vectorized!(simd, {
@@ -273,7 +294,7 @@ impl<S: Simd> Fitter<'_, S> {
                     let spare = R::Lanes::<S>::splat(simd, if row < 3 { own[0] } else { R::default() });
                     lanes[row] = filled.select(R::Lanes::<S>::load_array_ref(simd, own), spare);
                     block[row].0 = lanes[row].to_array();
-                    registers[row].0 = if row < 3 { -lanes[row] } else { lanes[row] }.to_array();
+                    registers[row] = if row < 3 { -lanes[row] } else { lanes[row] };
                 }
                 if self.pulls() {
                     summary.iter_mut().zip(summary_of::<S, R>(lanes)).for_each(|(row, value)| row.0[number] = value);

@@ -4,16 +4,17 @@ use fearless_simd::prelude::*;
 
 use super::generator::Operator;
 use super::leaf::Block;
+use super::operators::Bench;
 use super::walk::{Scratch, Walk};
 use crate::gravity::law::{Law, with_law};
-use crate::machine::simd::{LANES, Row, vectorized};
+use crate::machine::simd::{LANES, Numbers, inlined, vectorized};
 use crate::machine::{Real, pages};
 use crate::vector;
 
 /// The input at which the multipoles of a translation begin.
 const MULTIPOLES: usize = 5;
 
-impl<S: Simd, R: Real> Walk<'_, S, R> {
+impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
     fn multipoles_of(&self, index: u32) -> &[[R; 4]] {
         let fours = self.operators.multipoles.div_ceil(4);
         &self.sources.fitted.multipoles[index as usize * fours..][..fours]
@@ -21,59 +22,53 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
 
     /// Fills the inputs of a translation, but for its multipoles, for targets `apart` from sources of this `radius`.
     #[inline(always)]
-    fn separate(&self, law: impl Law, apart: [R::Lanes<S>; 3], radius: R::Lanes<S>, registers: &mut [Row<R>]) {
-        let squared = apart[0].mul_add(apart[0], apart[1].mul_add(apart[1], apart[2] * apart[2]));
+    fn separate<T: Numbers<S, R>>(&self, law: impl Law, [x, y, z]: [T; 3], radius: T, registers: &mut [T]) {
         let (series, first) = (self.operators.series, MULTIPOLES + self.operators.multipoles);
         let radial = &mut registers[first..first + if series.harmonic { 0 } else { series.order + 1 }];
-        let nearness = law.radial_derivatives::<S, R>(self.simd, squared, radial);
-        let inputs = [apart[0] * nearness, apart[1] * nearness, apart[2] * nearness, nearness, radius * nearness];
-        for place in 0..MULTIPOLES {
-            registers[place].0 = inputs[place].to_array();
-        }
+        let nearness = law.radial_derivatives(x.mul_add(x, y.mul_add(y, z * z)), radial);
+        registers[..MULTIPOLES].copy_from_slice(&[
+            x * nearness,
+            y * nearness,
+            z * nearness,
+            nearness,
+            radius * nearness,
+        ]);
     }
 
     /// Adds the sources that were accepted for the cell at `index` to its `locals`.
     #[inline(never)]
-    pub fn translate(&self, index: usize, locals: &mut [R], Scratch { to_cell, registers, sums, .. }: &mut Scratch<R>) {
-        let (simd, target, count) = (self.simd, &self.targets.fitted.cells[index], to_cell.as_slice().len());
+    pub fn translate(&self, index: usize, locals: &mut [R], Scratch { to_cell, wide, .. }: &mut Scratch<S, R, V>) {
+        let (simd, target, count) = (self.simd, &self.targets.fitted.cells[index], to_cell.len());
         let Some(&first) = to_cell.as_slice().first() else { return };
-        let scale = self.aims[index].unit(target).recip();
-        to_cell.extend(&[first; 2 * LANES]);
+        let (scale, Bench { registers, sums }) = (self.aims[index].unit(target).recip(), wide);
+        to_cell.extend(&[first; 4 * LANES][..2 * V::LEN]);
         vectorized!(simd, {
-            sums.fill(Row::default());
-            for place in (0..count).step_by(LANES) {
-                let indices = to_cell.eight(place);
-                for ahead in to_cell.eight(place + LANES) {
+            let zero = V::splat(simd, R::default());
+            sums.fill(zero);
+            for place in (0..count).step_by(V::LEN) {
+                let indices = &to_cell.as_slice()[place..][..2 * V::LEN];
+                for &ahead in &indices[V::LEN..] {
                     self.multipoles_of(ahead).iter().step_by(3).for_each(pages::prefetch);
                 }
-                let mut multipoles = [self.multipoles_of(first); LANES];
-                for lane in 0..LANES {
+                let mut multipoles = [self.multipoles_of(first); 2 * LANES];
+                for lane in 0..V::LEN {
                     multipoles[lane] = self.multipoles_of(indices[lane]);
                 }
                 let inputs = registers[MULTIPOLES..].as_chunks_mut::<4>().0;
                 for four in 0..multipoles[0].len() {
-                    let lanes = R::transpose(
-                        simd,
-                        multipoles.map(
-                            #[inline(always)]
-                            |own| &own[four],
-                        ),
-                    );
-                    for row in 0..4 {
-                        inputs[four][row].0 = lanes[row].to_array();
-                    }
+                    inputs[four] = V::transposed(simd, inlined!(|lane: usize| multipoles[lane][four]));
                 }
-                let [x, y, z, radius] = self.spheres::<R>(self.source_cells(indices), target, scale);
+                let cells = &self.sources.fitted.cells;
+                let [x, y, z, radius] =
+                    V::transposed(simd, inlined!(|lane: usize| cells[indices[lane] as usize].seen_from(target, scale)));
                 with_law!(self.softening_in(scale), law => self.separate(law, [-x, -y, -z], radius, registers));
                 // The lanes past the end repeat the first source, and must add nothing.
-                let is_listed =
-                    R::Lanes::<S>::load_array(simd, Row::<R>::numbers()).simd_lt(R::of((count - place) as f64));
-                registers[3].0 =
-                    is_listed.select(registers[3].load(simd), R::Lanes::<S>::splat(simd, R::default())).to_array();
+                let lanes = V::from_fn(simd, inlined!(|lane: usize| R::from(lane as u8)));
+                registers[3] = lanes.simd_lt(R::of((count - place) as f64)).select(registers[3], zero);
                 self.operators.run(simd, Operator::Translate, registers, sums);
             }
             for (local, sum) in locals.iter_mut().zip(&*sums) {
-                *local += sum.load(simd).reduce_sum();
+                *local += sum.folded().reduce_sum();
             }
         });
     }
@@ -86,25 +81,26 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         children: [usize; 2],
         locals: &[R],
         shifted: &mut [Vec<R>; 2],
-        scratch: &mut Scratch<R>,
+        scratch: &mut Scratch<S, R, V>,
     ) {
-        let (cells, Scratch { registers, sums, .. }) = (&self.targets.fitted.cells, scratch);
+        let (cells, Bench { registers, sums }) = (&self.targets.fitted.cells, &mut scratch.narrow);
         vectorized!(self.simd, {
-            sums.fill(Row::default());
+            let splat = inlined!(|number| R::Lanes::<S>::splat(self.simd, number));
+            sums.fill(splat(R::default()));
             if self.rule.has_locals {
                 let scale = self.aims[index].unit(&cells[index]).recip();
-                registers[..4].fill(Row::default());
+                registers[..4].fill(splat(R::default()));
                 for (lane, child) in children.into_iter().enumerate() {
                     let [x, y, z] = vector::sub(cells[child].centre(), cells[index].centre());
                     let place = [x, y, z, self.aims[child].unit(&cells[child])];
-                    registers.iter_mut().zip(place).for_each(|(input, length)| input.0[lane] = R::of(length * scale));
+                    registers.iter_mut().zip(place).for_each(|(input, length)| input[lane] = R::of(length * scale));
                 }
-                registers[4..].iter_mut().zip(locals).for_each(|(input, &local)| *input = Row::splat(local));
+                registers[4..].iter_mut().zip(locals).for_each(|(input, &local)| *input = splat(local));
                 self.operators.run(self.simd, Operator::Shift, registers, sums);
             }
             for (lane, locals) in shifted.iter_mut().enumerate() {
                 locals.clear();
-                locals.extend(sums.iter().map(|sum| sum.0[lane]));
+                locals.extend(sums.iter().map(|sum| sum[lane]));
             }
         });
     }
@@ -115,16 +111,17 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         &self,
         index: usize,
         locals: &[R],
-        blocks: &mut [Block<R>],
-        Scratch { to_bodies, registers, .. }: &mut Scratch<R>,
+        blocks: &mut [Block<S, R>],
+        Scratch { to_bodies, narrow: Bench { registers, .. }, .. }: &mut Scratch<S, R, V>,
     ) {
         let (simd, target) = (self.simd, &self.targets.fitted.cells[index]);
         let scale = self.aims[index].unit(target).recip();
         vectorized!(simd, {
+            let splat = inlined!(|number| R::Lanes::<S>::splat(simd, number));
             if self.rule.has_locals {
-                registers[4..].iter_mut().zip(locals).for_each(|(input, &local)| *input = Row::splat(local));
+                registers[4..].iter_mut().zip(locals).for_each(|(input, &local)| *input = splat(local));
                 for block in blocks.iter_mut() {
-                    registers[..3].copy_from_slice(&block.positions);
+                    (0..3).for_each(|axis| registers[axis] = block.positions[axis].load(simd));
                     self.operators.run(simd, Operator::Evaluate, registers, &mut block.field);
                 }
             }
@@ -133,10 +130,10 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                 registers[MULTIPOLES..]
                     .iter_mut()
                     .zip(multipoles)
-                    .for_each(|(input, &multipole)| *input = Row::splat(multipole));
+                    .for_each(|(input, &multipole)| *input = splat(multipole));
                 let source = &self.sources.fitted.cells[index as usize];
                 let centre = vector::sub(source.centre(), target.centre()).map(|length| R::of(length * scale));
-                let radius = R::Lanes::<S>::splat(simd, R::of(source.radius() * scale));
+                let radius = splat(R::of(source.radius() * scale));
                 for block in blocks.iter_mut() {
                     let [x, y, z] = &block.positions;
                     let apart = [x.load(simd) - centre[0], y.load(simd) - centre[1], z.load(simd) - centre[2]];

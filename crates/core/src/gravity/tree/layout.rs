@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::machine::simd::{LANES, dispatch, vectorized};
 use crate::machine::{Machine, Workers, pages};
-use crate::vector::Vector;
+use crate::vector::{self, Vector};
 
 /// The most bodies in a leaf: one vector of blocks, each one vector of bodies.
 pub(super) const LEAF: usize = LANES * LANES;
@@ -100,14 +100,23 @@ impl Layout {
         });
         let whole = Part { start: 0, bits: 3 * sorter.axis_bits, depth: 0, ancestors: [0; 3] };
         sorter.sort(whole, &mut keys, &mut spare, &mut nodes);
-        drop(spare);
+        pages::release(spare);
 
         let mut order = pages::zeroed(keys.len());
         let mut pieces: Vec<_> = order.chunks_mut(PIECE).zip(keys.chunks(PIECE)).collect();
         machine.workers.each(&mut pieces, |_, (order, keys)| {
             order.iter_mut().zip(*keys).for_each(|(index, &key)| *index = sorter.index(key) as u32);
         });
+        pages::release(keys);
         Self { order, nodes }
+    }
+
+    /// Whether the pairs of its bodies that are less than `reach` apart might be some hundreds for each body.
+    pub fn is_crowded(&self, positions: &[Vector], reach: f64) -> bool {
+        const STRIDE: usize = 256;
+        let sample = || self.order.iter().step_by(STRIDE).map(|&index| positions[index as usize]);
+        let close = sample().zip(sample().skip(1)).filter(|&(a, b)| vector::distance(a, b) < reach).count();
+        (close * STRIDE).pow(2) > 1000 * positions.len()
     }
 }
 

@@ -6,17 +6,18 @@ use fearless_simd::prelude::*;
 
 use super::aims::DOUBTFUL;
 use super::cells::{BLOCK_ROWS, SUMMARY_ROWS};
-use super::walk::{List, Results, Scratch, Walk};
+use super::lists::List;
+use super::walk::{Results, Scratch, Walk};
 use crate::gravity::Softening;
-use crate::machine::simd::{LANES, Row, vectorized};
+use crate::machine::simd::{LANES, Numbers, Row, vectorized};
 use crate::machine::{Real, pages};
 
 /// Up to eight targets, in their leaf's units. Spare lanes repeat one of them.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Block<R> {
+#[derive(Clone, Copy)]
+pub(super) struct Block<S: Simd, R: Real> {
     pub positions: [Row<R>; 3],
     /// The depth of the potential, and its gradient, which is the acceleration.
-    pub field: [Row<R>; 4],
+    pub field: [R::Lanes<S>; 4],
     /// The middle and the half-widths of their box.
     pub bounds: [[R; 3]; 2],
     pub indices: [u32; LANES],
@@ -25,7 +26,7 @@ pub(super) struct Block<R> {
     pub own: [usize; 2],
 }
 
-impl<S: Simd, R: Real> Walk<'_, S, R> {
+impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
     /// The softening in units of 1 / `scale`.
     #[inline(always)]
     pub fn softening_in(&self, scale: f64) -> Option<Softening> {
@@ -34,8 +35,10 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
 
     /// Finishes the leaf at `index`, whose `locals` hold all but the sources in the queue, and its own bodies.
     #[inline(never)]
-    pub fn leaf(&self, index: usize, locals: &mut [R], scratch: &mut Scratch<R>) {
-        let mut blocks = [Block::default(); LANES];
+    pub fn leaf(&self, index: usize, locals: &mut [R], scratch: &mut Scratch<S, R, V>) {
+        let (positions, bounds, indices, filled, own) = Default::default();
+        let field = [Row::<R>::default().load(self.simd); 4];
+        let mut blocks = [Block { positions, field, bounds, indices, filled, own }; LANES];
         let (count, bounds) = vectorized!(self.simd, self.gather(index, &mut blocks));
         let blocks = &mut blocks[..count];
         self.sort::<true>(index, bounds, &mut List::default(), scratch);
@@ -47,7 +50,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
 
     /// Fills `blocks` with the wanted bodies of a leaf. Returns how many it filled, and the bounds of them all.
     #[inline(always)]
-    fn gather(&self, index: usize, blocks: &mut [Block<R>; LANES]) -> (usize, [[f32; 3]; 2]) {
+    fn gather(&self, index: usize, blocks: &mut [Block<S, R>; LANES]) -> (usize, [[f32; 3]; 2]) {
         let (simd, cell) = (self.simd, &self.targets.fitted.cells[index]);
         let members = &self.targets.order[cell.start as usize..][..cell.count as usize];
         let rows = self.targets.fitted.rows[cell.row + SUMMARY_ROWS..].as_chunks::<BLOCK_ROWS>().0;
@@ -89,7 +92,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
 
     /// The results of a `block` lie anywhere in memory, and would each be waited for.
     #[inline(always)]
-    pub fn prefetch_results(&self, block: &Block<R>) {
+    pub fn prefetch_results(&self, block: &Block<S, R>) {
         let Results { numbers, width, .. } = self.results;
         for index in block.indices {
             [0, width - 1]
@@ -101,7 +104,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
 
     /// Puts the field of `blocks` among the results, and notes any doubt.
     #[inline(always)]
-    fn deliver(&self, index: usize, blocks: &[Block<R>]) {
+    fn deliver(&self, index: usize, blocks: &[Block<S, R>]) {
         let (aim, Results { numbers, width, is_begun, doubtful }) = (&self.aims[index], self.results);
         let unit = aim.unit(&self.targets.fitted.cells[index]);
         let (first_row, scale) = if width == 1 { (0, -self.strength / unit) } else { (1, self.strength / unit / unit) };
@@ -114,7 +117,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                     numbers[width * block.indices[lane] as usize..][..width].iter().zip(&block.field[first_row..])
                 {
                     let before = if is_begun { f64::from_bits(number.load(Relaxed)) } else { 0.0 };
-                    let total = row.0[lane].into() * scale + before;
+                    let total = row[lane].into() * scale + before;
                     number.store(total.to_bits(), Relaxed);
                     squared += (total * per_assumed) * (total * per_assumed);
                 }

@@ -13,6 +13,7 @@ mod far;
 mod generator;
 mod layout;
 mod leaf;
+mod lists;
 mod near;
 mod operators;
 mod outline;
@@ -20,9 +21,10 @@ mod pairs;
 mod rule;
 mod walk;
 
+use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::aims::{Aim, Estimator};
@@ -33,8 +35,8 @@ pub use self::outline::{Outline, outline};
 pub use self::rule::Opening;
 use self::rule::{Rule, SINGLE_ROUNDING};
 use self::walk::{Results, Walk};
-use super::{Gravity, Softening, Softenings, Sources, Targets};
-use crate::machine::simd::dispatch;
+use super::{Gravity, Kernel, Softening, Softenings, Sources, Targets};
+use crate::machine::simd::{Numbers, dispatch};
 use crate::machine::{Cancelled, Machine, Real};
 use crate::vector::Vector;
 
@@ -63,7 +65,8 @@ pub struct Tree {
     /// The cells of each tree, in the precision that was last needed.
     single: Vec<Cells<f32>>,
     double: Vec<Cells<f64>>,
-    operators: [Operators; 2],
+    /// For each precision, and for bodies that are not and are crowded within a softening.
+    operators: [[Operators; 2]; 2],
 }
 
 /// The bodies of one tree, in one sum.
@@ -89,7 +92,8 @@ impl Tree {
     }
 
     fn new(rule: Rule, softenings: Softenings, machine: Machine) -> Self {
-        let operators = [true, false].map(|single| Operators::new(rule.series(single, softenings.any())));
+        let operators = [true, false]
+            .map(|single| [false, true].map(|crowded| Operators::new(rule.series(single, softenings.any(), crowded))));
         let (shapes, single, double) = Default::default();
         Self { rule, softenings, machine, shapes, keeps_shapes: false, single, double, operators }
     }
@@ -122,18 +126,26 @@ impl Tree {
         let cancellable = count + points.len() > WORTH_CANCELLING;
         machine.workers.enter(count + points.len() > WORTH_THREADS, || {
             if is_new {
+                // The sort needs the room.
+                (*single, *double) = Default::default();
                 layouts.clear();
                 layouts.extend(members.iter().map(|member| Layout::new(member.bodies.positions, rule.leaf(), machine)));
             }
+            let longest = members.iter().filter_map(|member| Some(member.softening?.length)).fold(0.0, f64::max);
+            let is_crowded = |(member, layout): (&Member, &Layout)| {
+                layout.is_crowded(member.bodies.positions, Kernel::SPLINE_RADIUS * longest)
+            };
+            let crowded = usize::from(members.iter().zip(&*layouts).any(is_crowded));
             let sum = Sum { members: &members, strength, width, rule, machine, cancellable };
             let mut is_done = false;
             if rule.suits_single() {
-                is_done = dispatch!(machine.simd, simd => sum.take(simd, &operators[0], layouts, is_new, single));
+                is_done =
+                    dispatch!(machine.simd, simd => sum.take(simd, &operators[0][crowded], layouts, is_new, single));
                 is_new = false;
             }
             if !is_done {
                 single.clear();
-                dispatch!(machine.simd, simd => sum.take(simd, &operators[1], layouts, is_new, double));
+                dispatch!(machine.simd, simd => sum.take(simd, &operators[1][crowded], layouts, is_new, double));
             }
         });
         if cancellable && machine.workers.interrupt().is_requested() { Err(Cancelled) } else { Ok(()) }
@@ -154,6 +166,21 @@ struct Sum<'a> {
 impl Sum<'_> {
     /// Fits the trees and walks them. Returns false if the pulls cancel too nearly for this precision.
     fn take<S: Simd, R: Real>(
+        &self,
+        simd: S,
+        operators: &Operators,
+        layouts: &mut [Layout],
+        is_new: bool,
+        fitted: &mut Vec<Cells<R>>,
+    ) -> bool {
+        if const { S::f32s::LEN >= 16 } {
+            self.take_in::<S, R, R::Wide<S>>(simd, operators, layouts, is_new, fitted)
+        } else {
+            self.take_in::<S, R, R::Lanes<S>>(simd, operators, layouts, is_new, fitted)
+        }
+    }
+
+    fn take_in<S: Simd, R: Real, V: Numbers<S, R>>(
         &self,
         simd: S,
         operators: &Operators,
@@ -200,6 +227,7 @@ impl Sum<'_> {
                     let (sources, is_one_tree, softening) = (tree(other), other == place, softening(other));
                     Walk {
                         simd,
+                        width: PhantomData::<V>,
                         targets,
                         sources,
                         is_one_tree,
@@ -246,6 +274,10 @@ impl Gravity for Tree {
 
     fn keep(&mut self, keeps: bool) {
         self.keeps_shapes = keeps;
+    }
+
+    fn rest(&mut self) {
+        (self.single, self.double) = Default::default();
     }
 
     fn shapes(&self) -> Option<&Shapes> {

@@ -6,20 +6,24 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, prelude::*};
 
-use super::cells::{BLOCK_ROWS, SUMMARY_ROWS, rows_of};
+use super::cells::{BLOCK_ROWS, SUMMARY_ROWS};
 use super::leaf::Block;
+use super::lists::{MOST_PICKS, Picks};
 use super::pairs::Sum;
-use super::walk::{CONVERGENCE, List, Scratch, Walk, squared_gap};
+use super::walk::{CONVERGENCE, Scratch, Walk, squared_gap};
 use crate::gravity::Kernel;
 use crate::gravity::law::{Law, Newton, with_law};
-use crate::machine::simd::{LANES, Row, inlined, vectorized};
+use crate::machine::simd::{LANES, Numbers, Row, inlined, vectorized};
 use crate::machine::{Real, pages};
 use crate::vector;
 
 /// Blocks are taken up to so many at a time, which fit the cache.
-const MOST_BLOCKS: usize = 256;
+const MOST_BLOCKS: usize = MOST_PICKS - 2 * LANES;
+
+/// The place of a block that is far away and has no mass, to fill the last vector of a list.
+const NOTHING: u16 = MOST_PICKS as u16 - 1;
 
 /// A leaf is far wider than a target if its radius is so many of the target's units.
 const WIDE: f64 = 16.0;
@@ -27,46 +31,62 @@ const WIDE: f64 = 16.0;
 /// The spline varies faster than Plummer's law, as if the square of its length were this share.
 const SPLINE_CORE: f64 = 0.4;
 
-/// Where a source with no mass is put, in a target's units.
-const FAR: f64 = 1e9;
+/// A leaf of sources, in the units of a leaf of targets.
+#[derive(Clone, Copy, Default)]
+struct Neighbour<R> {
+    /// Its centre and its radius.
+    sphere: [R; 4],
+    /// Where the rows of its blocks begin.
+    row: usize,
+    /// The place of its first block.
+    first: usize,
+    /// Where its bodies begin and end in their tree's order.
+    members: [u32; 2],
+}
 
 /// Some blocks of sources, in the units of a leaf of targets.
 pub(super) struct Neighbours<R> {
     count: usize,
-    blocks: Box<[[Row<R>; BLOCK_ROWS]; MOST_BLOCKS]>,
-    /// A column for each row of a leaf's summary, with room for eight more.
-    summaries: Box<[[R; MOST_BLOCKS + LANES]; SUMMARY_ROWS]>,
-    /// Where each block's bodies begin in their tree's order, and where its leaf's end.
-    members: Box<[[u32; 2]; MOST_BLOCKS]>,
+    leaves: Vec<Neighbour<R>>,
+    /// The leaf of each block.
+    owners: [u16; MOST_PICKS],
+    /// A column for each row of a leaf's summary. The padding keeps them from one another's lines of the cache.
+    summaries: [[R; MOST_PICKS + 2 * LANES]; SUMMARY_ROWS],
     /// Whether the first are those of the targets' own leaf.
     has_own: bool,
     /// The most that rounding has moved any body.
     rounding: f64,
     /// The blocks to open, to take as points, and to take as points with a quadrupole: each beyond the reach of a
     /// spline, and under the law itself.
-    opened: [List; 2],
-    points: [List; 2],
-    quadrupoles: [List; 2],
+    opened: [Picks; 2],
+    points: [Picks; 2],
+    quadrupoles: [Picks; 2],
 }
 
-impl<R: Real> Default for Neighbours<R> {
-    fn default() -> Self {
-        fn boxed<T: Clone, const N: usize>(item: T) -> Box<[T; N]> {
-            vec![item; N].into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("it has N items"))
-        }
-        let (blocks, summaries) = (boxed([Row::default(); _]), boxed([R::default(); _]));
-        let (count, has_own, rounding, opened, points, quadrupoles) = Default::default();
-        Self { count, blocks, summaries, members: boxed([0; 2]), has_own, rounding, opened, points, quadrupoles }
+impl<R: Real> Neighbours<R> {
+    #[inline(never)]
+    pub fn new() -> Box<Self> {
+        let (count, leaves, has_own, rounding, opened, points, quadrupoles) = Default::default();
+        let (owners, mut summaries) = ([0; _], [[R::default(); _]; _]);
+        summaries[0][usize::from(NOTHING)] = R::of(1e9);
+        Box::new(Self { count, leaves, owners, summaries, has_own, rounding, opened, points, quadrupoles })
+    }
+
+    /// The leaf of the block at `place`, and which of its blocks that is.
+    #[inline(always)]
+    fn find(&self, place: usize) -> (&Neighbour<R>, usize) {
+        let leaf = &self.leaves[usize::from(self.owners[place % MOST_PICKS])];
+        (leaf, place - leaf.first)
     }
 }
 
-impl<S: Simd, R: Real> Walk<'_, S, R> {
+impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
     /// Adds to the `blocks` of the leaf at `index` the field of its own bodies, and of the leaves that are near.
     pub fn add_neighbours(
         &self,
         index: usize,
-        blocks: &mut [Block<R>],
-        Scratch { near, neighbours, .. }: &mut Scratch<R>,
+        blocks: &mut [Block<S, R>],
+        Scratch { near, neighbours, .. }: &mut Scratch<S, R, V>,
     ) {
         let unit = self.aims[index].unit(&self.targets.fitted.cells[index]);
         // Far wider leaves hold their bodies to fewer digits, and are summed apart so that this is held only against
@@ -91,15 +111,13 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         let (simd, target, sources) = (self.simd, &self.targets.fitted.cells[index], self.sources.fitted);
         let scale = self.aims[index].unit(target).recip();
         neighbours.has_own = !own.is_empty();
-        let (mut count, mut widest, mut taken) = (0, target.radius(), 0);
+        neighbours.leaves.clear();
+        let (mut count, mut widest) = (0, target.radius());
         vectorized!(simd, {
             for &leaf in own.iter().chain(others) {
-                if let Some(&ahead) = others.get(taken + 2) {
-                    let cell = &sources.cells[ahead as usize];
-                    sources.rows[cell.row..][..rows_of(cell.count)]
-                        .iter()
-                        .step_by(64 / size_of::<Row<R>>())
-                        .for_each(pages::prefetch);
+                if let Some(&ahead) = others.get(neighbours.leaves.len() + 3) {
+                    let summary = &sources.rows[sources.cells[ahead as usize].row..][..SUMMARY_ROWS];
+                    summary.iter().step_by(64 / size_of::<Row<R>>()).for_each(pages::prefetch);
                 }
                 let cell = &sources.cells[leaf as usize];
                 let blocks = (cell.count as usize).div_ceil(LANES);
@@ -111,7 +129,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                     |length| R::of(length * scale),
                 );
                 let size = R::of(cell.radius() * scale);
-                let (summary, rows) = sources.rows[cell.row..].split_at(SUMMARY_ROWS);
+                let summary = &sources.rows[cell.row..][..SUMMARY_ROWS];
                 let mut lanes = [summary[3].load(simd); SUMMARY_ROWS];
                 for axis in 0..3 {
                     lanes[axis] = summary[axis].load(simd).mul_add(size, centre[axis]);
@@ -122,23 +140,18 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                 for row in 0..SUMMARY_ROWS {
                     lanes[row].store_slice(&mut neighbours.summaries[row][count..][..LANES]);
                 }
-                for (number, rows) in rows.as_chunks::<BLOCK_ROWS>().0[..blocks].iter().enumerate() {
-                    let [x, y, z, masses] = &mut neighbours.blocks[count % MOST_BLOCKS];
-                    let (far, is_spare) =
-                        (R::Lanes::<S>::splat(simd, R::of(FAR)), rows[3].load(simd).simd_eq(R::default()));
-                    x.0 = is_spare.select(far, rows[0].load(simd).mul_add(size, centre[0])).to_array();
-                    y.0 = rows[1].load(simd).mul_add(size, centre[1]).to_array();
-                    z.0 = rows[2].load(simd).mul_add(size, centre[2]).to_array();
-                    *masses = rows[3];
-                    neighbours.members[count % MOST_BLOCKS] =
-                        [cell.start + (number * LANES) as u32, cell.start + cell.count];
-                    count += 1;
-                }
-                (widest, taken) = (if cell.radius() > widest { cell.radius() } else { widest }, taken + 1);
+                neighbours.owners[count..][..LANES].fill(neighbours.leaves.len() as u16);
+                neighbours.leaves.push(Neighbour {
+                    sphere: [centre[0], centre[1], centre[2], size],
+                    row: cell.row + SUMMARY_ROWS,
+                    first: count,
+                    members: [cell.start, cell.start + cell.count],
+                });
+                (widest, count) = (if cell.radius() > widest { cell.radius() } else { widest }, count + blocks);
             }
         });
         (neighbours.count, neighbours.rounding) = (count, R::EPSILON * widest * scale);
-        taken - own.len()
+        neighbours.leaves.len() - own.len()
     }
 
     #[inline(never)]
@@ -146,7 +159,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         &self,
         law: L,
         index: usize,
-        targets: &mut [Block<R>],
+        targets: &mut [Block<S, R>],
         neighbours: &mut Neighbours<R>,
     ) {
         let (simd, cell, aim) = (self.simd, &self.targets.fitted.cells[index], &self.aims[index]);
@@ -169,50 +182,55 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                 self.prefetch_results(target);
                 let own = if neighbours.has_own { target.own[0]..target.own[1] + 1 } else { 0..0 };
                 self.choose::<L>(target, own.clone(), [for_points, leeway, nearest, in_step], length, neighbours);
-                let Neighbours { blocks, summaries, opened, points, quadrupoles, .. } = &*neighbours;
+                let Neighbours { summaries, opened, points, quadrupoles, .. } = &*neighbours;
+                let find = inlined!(|place: usize| {
+                    let (leaf, number) = neighbours.find(place);
+                    let rows = self.sources.fitted.rows[leaf.row + number * BLOCK_ROWS..].first_chunk();
+                    (rows.expect("a block has its rows"), leaf.sphere)
+                });
 
                 let (mut sum, mut met) =
-                    (Sum::<S, R, ROWS>::new(simd, &target.positions), Row::<R>::default().load(simd));
-                for block in &blocks[own.clone()] {
-                    sum.add_own(law, block, &mut met);
+                    (Sum::<S, R, V, ROWS>::new(simd, &target.positions), V::splat(simd, R::default()));
+                for place in own.clone() {
+                    let (block, [.., size]) = find(place);
+                    sum.add_own(law.for_near_pairs(), block, size, &mut met);
                 }
-                for &block in if L::HAS_RADIUS { opened[0].as_slice() } else { &[] } {
-                    sum.add_block(Newton, &blocks[block as usize % MOST_BLOCKS]);
+                for &place in if L::HAS_RADIUS { opened[0].as_slice() } else { &[] } {
+                    let (block, sphere) = find(place.into());
+                    sum.add_block(Newton, block, sphere);
                 }
-                for &block in opened[1].as_slice() {
-                    sum.add_block(law, &blocks[block as usize % MOST_BLOCKS]);
+                for &place in opened[1].as_slice() {
+                    let (block, sphere) = find(place.into());
+                    sum.add_block(law.for_near_pairs(), block, sphere);
                 }
                 // A sum that is not finite is not below the limit either.
-                let size = sum.field.iter().fold(
-                    sum.steepest,
-                    #[inline(always)]
-                    |size, row| row.mul_add(R::default(), size),
-                );
-                if !(size.simd_lt(steepest) & met.simd_le(R::of(1.0))).all_true() {
-                    let exact = self.sum_exactly::<ROWS>(target, own, unit, neighbours);
-                    for row in 0..ROWS {
-                        sum.field[row] = exact[row].load(simd);
-                    }
+                let size =
+                    sum.field.iter().fold(sum.steepest, inlined!(|size, row: &V| row.mul_add(R::default(), size)));
+                let mut exact = [Row::default(); ROWS];
+                if !(size.simd_lt(steepest).all_true() && met.folded().simd_le(R::of(1.0)).all_true()) {
+                    exact = self.sum_exactly::<ROWS>(target, own, unit, neighbours);
+                    sum.field = [V::splat(simd, R::default()); ROWS];
                 }
 
                 macro_rules! summary {
-                    ($block:expr; $($row:literal)*) => { [$(summaries[$row][$block as usize % MOST_BLOCKS]),*] };
+                    ($places:expr; $($row:literal)*) => {
+                        [$(V::spread(simd, inlined!(|part| summaries[$row][usize::from($places[part]) % MOST_PICKS]))),*]
+                    };
                 }
-                for &block in if L::HAS_RADIUS { points[0].as_slice() } else { &[] } {
-                    sum.add_point(Newton, summary!(block; 0 1 2 3));
+                for places in points[0].in_groups(V::PARTS).filter(|_| L::HAS_RADIUS) {
+                    sum.add_point(Newton, summary!(places; 0 1 2 3));
                 }
-                for &block in points[1].as_slice() {
-                    sum.add_point(law, summary!(block; 0 1 2 3));
+                for places in points[1].in_groups(V::PARTS) {
+                    sum.add_point(law, summary!(places; 0 1 2 3));
                 }
-                for &block in if L::HAS_RADIUS { quadrupoles[0].as_slice() } else { &[] } {
-                    sum.add_quadrupole(Newton, summary!(block; 0 1 2 3 4), summary!(block; 6 7 8 9 10 11));
+                for places in quadrupoles[0].in_groups(V::PARTS).filter(|_| L::HAS_RADIUS) {
+                    sum.add_quadrupole(Newton, summary!(places; 0 1 2 3 4), summary!(places; 6 7 8 9 10 11));
                 }
-                for &block in quadrupoles[1].as_slice() {
-                    sum.add_quadrupole(law, summary!(block; 0 1 2 3 4), summary!(block; 6 7 8 9 10 11));
+                for places in quadrupoles[1].in_groups(V::PARTS) {
+                    sum.add_quadrupole(law, summary!(places; 0 1 2 3 4), summary!(places; 6 7 8 9 10 11));
                 }
                 for row in 0..ROWS {
-                    let field = &mut target.field[row + usize::from(ROWS == 3)];
-                    field.0 = (field.load(simd) + sum.field[row]).to_array();
+                    target.field[row + usize::from(ROWS == 3)] += exact[row].load(simd) + sum.field[row].folded();
                 }
             }
         });
@@ -226,7 +244,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
     #[inline(always)]
     fn choose<L: Law>(
         &self,
-        target: &Block<R>,
+        target: &Block<S, R>,
         own: Range<usize>,
         [allowed, leeway, nearest, in_step]: [R; 4],
         softening: f64,
@@ -238,14 +256,17 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
             R::of((Kernel::SPLINE_RADIUS * softening).powi(2)),
         );
         let mut skipped = (1u64 << own.end) - (1 << own.start);
-        opened.iter_mut().chain(&mut *points).chain(&mut *quadrupoles).for_each(List::clear);
-        for first in (0..(*count).min(MOST_BLOCKS)).step_by(LANES) {
-            let row = inlined!(|row: usize| R::Lanes::<S>::from_slice(simd, &summaries[row][first..][..LANES]));
-            let squared = squared_gap::<S, R>([row(0), row(1), row(2)], target.bounds[0], target.bounds[1]);
+        let ([opened_beyond, opened], [points_beyond, points]) = (opened.each_mut(), points.each_mut());
+        let [quadrupoles_beyond, quadrupoles] = quadrupoles.each_mut();
+        let mut beyond = [opened_beyond.refill(), points_beyond.refill(), quadrupoles_beyond.refill()];
+        let mut under_law = [opened.refill(), points.refill(), quadrupoles.refill()];
+        for first in (0..(*count).min(MOST_BLOCKS)).step_by(V::LEN) {
+            let row = inlined!(|row: usize| V::from_slice(simd, &summaries[row][first..][..V::LEN]));
+            let squared = squared_gap([row(0), row(1), row(2)], target.bounds[0], target.bounds[1]);
             let smoothed = if L::NEWTONIAN { squared } else { squared + core };
             let excess = row(4) / (smoothed * smoothed * allowed);
             let converges = row(5).simd_lt(smoothed * R::of(f64::from(CONVERGENCE * CONVERGENCE)));
-            let listed = ((1u64 << (*count - first).min(LANES)) - 1) & !std::mem::take(&mut skipped);
+            let listed = ((1u64 << (*count - first).min(V::LEN)) - 1) & !std::mem::take(&mut skipped);
             let is_far = (converges & smoothed.simd_gt(nearest) & smoothed.simd_lt(R::of(1e36))).to_bitmask() & listed;
             let mut within = listed;
             let mut as_points = excess.simd_lt(R::of(1.0)).to_bitmask() & is_far;
@@ -256,14 +277,19 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
             let as_quadrupoles =
                 (excess * excess * row(5)).simd_lt(smoothed * leeway).to_bitmask() & is_far & !as_points;
             let as_bodies = listed & !as_points & !as_quadrupoles;
-            if L::HAS_RADIUS {
-                opened[0].push_run(simd, first, as_bodies & !within);
-                points[0].push_run(simd, first, as_points & !within);
-                quadrupoles[0].push_run(simd, first, as_quadrupoles & !within);
+            for (kind, picked) in [as_bodies, as_points, as_quadrupoles].into_iter().enumerate() {
+                for part in 0..V::PARTS {
+                    let (first, shift) = (first + part * LANES, part * LANES);
+                    if L::HAS_RADIUS {
+                        beyond[kind].push(simd, first, ((picked & !within) >> shift) as u8);
+                    }
+                    under_law[kind].push(simd, first, ((picked & within) >> shift) as u8);
+                }
             }
-            opened[1].push_run(simd, first, as_bodies & within);
-            points[1].push_run(simd, first, as_points & within);
-            quadrupoles[1].push_run(simd, first, as_quadrupoles & within);
+        }
+        for kind in 0..3 {
+            beyond[kind].close(NOTHING);
+            under_law[kind].close(NOTHING);
         }
     }
 
@@ -273,7 +299,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
     #[inline(never)]
     fn sum_exactly<const ROWS: usize>(
         &self,
-        target: &Block<R>,
+        target: &Block<S, R>,
         own: Range<usize>,
         unit: f64,
         neighbours: &Neighbours<R>,
@@ -281,8 +307,11 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         let (simd, sources) = (self.simd, self.sources);
         let indices: [u32; LANES] = std::array::from_fn(|lane| target.indices[lane.min(target.filled - 1)]);
         let at = [0, 1, 2].map(|axis| Row(indices.map(|index| self.targets.bodies.positions[index as usize][axis])));
-        let listed = neighbours.opened.iter().flat_map(List::as_slice);
-        let blocks = own.chain(listed.map(|&block| block as usize)).map(|block| neighbours.members[block]);
+        let listed = neighbours.opened.iter().flat_map(Picks::as_slice);
+        let blocks = own.chain(listed.map(|&place| place.into())).map(|place| {
+            let (Neighbour { members: [start, end], .. }, number) = neighbours.find(place);
+            [start + (number * LANES) as u32, *end]
+        });
         let members: Vec<u32> = blocks
             .flat_map(|[start, end]| &sources.order[start as usize..end.min(start + LANES as u32) as usize])
             .copied()
@@ -291,12 +320,14 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         vectorized!(
             simd,
             with_law!(self.softening, law => {
-                let (mut sum, targets) = (Sum::<S, f64, ROWS>::new(simd, &at), Row(indices.map(f64::from)).load(simd));
+                let (mut sum, targets) = (Sum::<S, f64, f64x8<S>, ROWS>::new(simd, &at), Row(indices.map(f64::from)).load(simd));
                 for index in members {
                     let (source, strength) = (sources.bodies.positions[index as usize], sources.bodies.strengths[index as usize]);
-                    let factor = Sum::<S, f64, ROWS>::factor(law, sum.squared_distance(source));
+                    let splat = inlined!(|number| f64x8::splat(simd, number));
+                    let apart = sum.apart([splat(source[0]), splat(source[1]), splat(source[2])]);
+                    let factor = Sum::<S, f64, f64x8<S>, ROWS>::factor(law, apart);
                     let is_itself = targets.simd_eq(if self.is_one_tree { f64::from(index) } else { -1.0 });
-                    sum.add(source, strength, is_itself.select(Row::<f64>::default().load(simd), factor));
+                    sum.add(apart, splat(strength), is_itself.select(splat(0.0), factor));
                 }
                 for row in 0..ROWS {
                     field[row] = sum.field[row].to_array();

@@ -1,4 +1,4 @@
-//! Runs the operators of one series, eight cases at a time.
+//! Runs the operators of one series, with a case in each lane.
 
 use std::sync::OnceLock;
 
@@ -6,13 +6,19 @@ use fearless_simd::prelude::*;
 
 use super::generator::{COMPILED, Operator, Program, Series, Term};
 use crate::machine::Real;
-use crate::machine::simd::{Row, vectorized};
+use crate::machine::simd::{Numbers, vectorized};
 
 #[allow(clippy::all, unused_variables, reason = "it is generated")]
 mod compiled {
     use super::*;
 
     include!(concat!(env!("OUT_DIR"), "/operators.rs"));
+}
+
+/// Room for an operator's inputs and its outputs.
+pub(super) struct Bench<V> {
+    pub registers: Vec<V>,
+    pub sums: Vec<V>,
 }
 
 /// The programs of a series.
@@ -38,19 +44,21 @@ impl Operators {
         }
     }
 
-    /// Room for the inputs of any operator.
-    pub fn registers<R: Real>(&self) -> Vec<Row<R>> {
-        vec![Row::default(); (5 + self.multipoles + self.series.order + 1).max(4 + self.locals) + 4]
+    /// Room for the inputs of any operator, and for so many `outputs`.
+    pub fn bench<S: Simd, R: Real, V: Numbers<S, R>>(&self, simd: S, outputs: usize) -> Bench<V> {
+        let (zero, inputs) =
+            (V::splat(simd, R::default()), (5 + self.multipoles + self.series.order + 1).max(4 + self.locals));
+        Bench { registers: vec![zero; inputs + 4], sums: vec![zero; outputs] }
     }
 
     /// Adds to `outputs` what `operator` makes of the first of `registers`, of which it may add more for its own use.
     #[inline(always)]
-    pub fn run<S: Simd, R: Real>(
+    pub fn run<S: Simd, R: Real, V: Numbers<S, R>>(
         &self,
         simd: S,
         operator: Operator,
-        registers: &mut Vec<Row<R>>,
-        outputs: &mut [Row<R>],
+        registers: &mut Vec<V>,
+        outputs: &mut [V],
     ) {
         // Levels with narrow vectors would take longer to compile than all the rest.
         match self.compiled {
@@ -62,41 +70,36 @@ impl Operators {
     }
 
     #[inline(never)]
-    fn interpret<S: Simd, R: Real>(
+    fn interpret<S: Simd, R: Real, V: Numbers<S, R>>(
         &self,
         simd: S,
         operator: Operator,
-        registers: &mut Vec<Row<R>>,
-        outputs: &mut [Row<R>],
+        registers: &mut Vec<V>,
+        outputs: &mut [V],
     ) {
         let program = &self.programs.get_or_init(|| Operator::ALL.map(|operator| self.series.program(operator)))
             [operator as usize];
         let first_value = program.inputs + program.constants.len();
-        registers.resize(registers.len().max(first_value + program.values.len()), Row::default());
         vectorized!(simd, {
+            let zero = V::splat(simd, R::default());
+            registers.resize(registers.len().max(first_value + program.values.len()), zero);
             for (register, &constant) in registers[program.inputs..].iter_mut().zip(&program.constants) {
-                *register = Row::splat(R::of(constant));
+                *register = V::splat(simd, R::of(constant));
             }
-            let zero = R::Lanes::<S>::splat(simd, R::default());
             for (place, terms) in program.values.iter().enumerate() {
-                registers[first_value + place].0 = sum_of_products(simd, zero, terms, registers).to_array();
+                registers[first_value + place] = sum_of_products(zero, terms, registers);
             }
             for (output, terms) in outputs.iter_mut().zip(&program.outputs) {
-                output.0 = sum_of_products(simd, output.load(simd), terms, registers).to_array();
+                *output = sum_of_products(*output, terms, registers);
             }
         });
     }
 }
 
 #[inline(always)]
-fn sum_of_products<S: Simd, R: Real>(
-    simd: S,
-    mut sum: R::Lanes<S>,
-    terms: &[Term],
-    registers: &[Row<R>],
-) -> R::Lanes<S> {
+fn sum_of_products<S: Simd, V: SimdFloat<S>>(mut sum: V, terms: &[Term], registers: &[V]) -> V {
     for &[a, b] in terms {
-        sum = registers[usize::from(a)].load(simd).mul_add(registers[usize::from(b)].load(simd), sum);
+        sum = registers[usize::from(a)].mul_add(registers[usize::from(b)], sum);
     }
     sum
 }

@@ -50,8 +50,9 @@ impl Rule {
         self.accuracy >= FINEST_IN_SINGLE
     }
 
-    /// The series for `f32` or for `f64`.
-    pub fn series(&self, single: bool, softening: Option<Softening>) -> Series {
+    /// The series for `f32` or for `f64`. That of a point is half the work, and serves beyond a spline's radius, unless
+    /// so many bodies lie within that they are `crowded`.
+    pub fn series(&self, single: bool, softening: Option<Softening>, crowded: bool) -> Series {
         let order = match self.accuracy {
             5e-3.. if single => 4,
             _ if single => 6,
@@ -59,7 +60,8 @@ impl Rule {
             _ => 12,
         };
         // Within its radius the spline has too few derivatives for a high order to help.
-        let harmonic = softening.is_none_or(|softening| softening.kernel == Kernel::Spline && !self.suits_single());
+        let harmonic =
+            softening.is_none_or(|softening| softening.kernel == Kernel::Spline && !(crowded && self.suits_single()));
         Series { order, harmonic, dipole: !single }
     }
 
@@ -83,7 +85,10 @@ impl Rule {
             cell_to_cell: of_order * eighth_root(self.accuracy / 3e-3).max(0.5) * of_cancelling,
             cell_to_body: if order == 4 { 0.025 } else { 0.04 } * fineness,
             point_to_body: 0.045 * eighth_root(self.accuracy / 3e-3).powi(3) * (uncancelled / 0.3).min(1.0),
-            quadrupole_to_body: 0.155 * fineness * eighth_root(self.accuracy / 1e-3),
+            quadrupole_to_body: 0.155
+                * fineness
+                * eighth_root(self.accuracy / 1e-3)
+                * (6.0 * uncancelled).sqrt().clamp(0.4, 1.0),
         }
     }
 

@@ -2,6 +2,7 @@
 //! expanded into the cell's local series, or opened, or handed on to the children. No cell writes to another, so the
 //! threads change nothing.
 
+use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use fearless_simd::{f32x8, prelude::*, u32x8};
@@ -9,11 +10,12 @@ use fearless_simd::{f32x8, prelude::*, u32x8};
 use super::aims::Aim;
 use super::cells::{Cell, Cells, Population};
 use super::layout::JOB;
+use super::lists::List;
 use super::near::Neighbours;
-use super::operators::Operators;
+use super::operators::{Bench, Operators};
 use super::rule::Rule;
 use crate::gravity::{Kernel, Softening};
-use crate::machine::simd::{LANES, Row, vectorized};
+use crate::machine::simd::{LANES, Numbers, inlined, vectorized};
 use crate::machine::{Real, Workers};
 
 /// A series is used only where the radii come to less than this share of the distance, however small its mass.
@@ -31,8 +33,10 @@ pub(super) struct Tree<'a, R> {
 }
 
 /// The field of one tree on another, or on itself.
-pub(super) struct Walk<'a, S, R> {
+pub(super) struct Walk<'a, S, R, V> {
     pub simd: S,
+    /// The widest vector that the registers hold.
+    pub width: PhantomData<V>,
     pub targets: Tree<'a, R>,
     pub sources: Tree<'a, R>,
     pub is_one_tree: bool,
@@ -60,121 +64,37 @@ pub(super) struct Results<'a> {
     pub doubtful: Option<&'a AtomicUsize>,
 }
 
-/// A list that takes eight at a time, of which a mask picks some.
-#[derive(Clone, Default)]
-pub(super) struct List {
-    items: Vec<u32>,
-    length: usize,
-}
-
-impl List {
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.length = 0;
-    }
-
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[u32] {
-        &self.items[..self.length]
-    }
-
-    #[inline(always)]
-    fn make_room(&mut self, more: usize) {
-        if self.items.len() < self.length + more + LANES {
-            self.grow(more);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, more: usize) {
-        self.items.resize(2 * (self.length + more) + 16 * LANES, 0);
-    }
-
-    #[inline(always)]
-    pub fn extend(&mut self, items: &[u32]) {
-        self.make_room(items.len());
-        self.items[self.length..][..items.len()].copy_from_slice(items);
-        self.length += items.len();
-    }
-
-    #[inline(always)]
-    pub fn push<S: Simd>(&mut self, items: u32x8<S>, picked: u64) {
-        self.make_room(LANES);
-        let kept = items.compress(SimdMask::from_bitmask(items.token(), picked));
-        kept.store_slice(&mut self.items[self.length..][..LANES]);
-        self.length += picked.count_ones() as usize;
-    }
-
-    /// Adds those of the eight numbers from `first` on that are `picked`.
-    #[inline(always)]
-    pub fn push_run<S: Simd>(&mut self, simd: S, first: usize, picked: u64) {
-        /// The places of the set bits of each byte.
-        static PLACES: [[u32; LANES]; 256] = {
-            let (mut table, mut bit) = ([[0; LANES]; 256], 0);
-            while bit < 256 * LANES {
-                let (byte, place) = (bit / LANES, bit % LANES);
-                table[byte][(byte & ((1 << place) - 1)).count_ones() as usize] = place as u32;
-                bit += 1;
-            }
-            table
-        };
-        self.make_room(LANES);
-        (u32x8::load_array_ref(simd, &PLACES[picked as u8 as usize]) + first as u32)
-            .store_slice(&mut self.items[self.length..][..LANES]);
-        self.length += picked.count_ones() as usize;
-    }
-
-    /// Those that are `wanted`, and the rest.
-    pub fn partition(&mut self, wanted: impl Fn(u32) -> bool) -> (&[u32], &[u32]) {
-        let mut kept = 0;
-        for place in 0..self.length {
-            if wanted(self.items[place]) {
-                self.items.swap(kept, place);
-                kept += 1;
-            }
-        }
-        self.as_slice().split_at(kept)
-    }
-
-    /// The eight from `place` on. Those past the end are left from earlier use, or zero: at least they are cells.
-    #[inline(always)]
-    pub fn eight(&self, place: usize) -> [u32; LANES] {
-        *self.items[place..].first_chunk().expect("a list keeps room for eight more")
-    }
-}
-
 /// One job's room to work in.
-pub(super) struct Scratch<R> {
+pub(super) struct Scratch<S: Simd, R: Real, V> {
     queue: List,
     /// The sources to expand into a cell's series, to evaluate at each body of a leaf, and to look at block by block.
     pub to_cell: List,
     pub to_bodies: List,
     pub near: List,
-    pub registers: Vec<Row<R>>,
-    pub sums: Vec<Row<R>>,
-    pub neighbours: Neighbours<R>,
+    /// For translations, and for the other operators.
+    pub wide: Bench<V>,
+    pub narrow: Bench<R::Lanes<S>>,
+    pub neighbours: Box<Neighbours<R>>,
     /// Those of finished cells, for use again.
     spare: Vec<(List, [Vec<R>; 2])>,
 }
 
-impl<S: Simd, R: Real> Walk<'_, S, R> {
+impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
     pub fn run(&self) {
         let roots: &[u32] = if self.is_one_tree { &[] } else { &[0] };
         self.visit(0, roots, None, &mut vec![R::default(); self.operators.locals], &mut self.scratch());
     }
 
-    fn scratch(&self) -> Scratch<R> {
+    fn scratch(&self) -> Scratch<S, R, V> {
         let [queue, to_cell, to_bodies, near] = Default::default();
-        let (registers, sums) = (self.operators.registers(), vec![Row::default(); self.operators.locals]);
         Scratch {
             queue,
             to_cell,
             to_bodies,
             near,
-            registers,
-            sums,
-            neighbours: Neighbours::default(),
+            wide: self.operators.bench(self.simd, self.operators.locals),
+            narrow: self.operators.bench(self.simd, self.operators.locals),
+            neighbours: Neighbours::new(),
             spare: Vec::new(),
         }
     }
@@ -186,7 +106,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         inherited: &[u32],
         sibling: Option<usize>,
         locals: &mut [R],
-        scratch: &mut Scratch<R>,
+        scratch: &mut Scratch<S, R, V>,
     ) {
         let (cells, aim) = (&self.targets.fitted.cells, &self.aims[index]);
         if !aim.is_wanted() || self.cancellable && self.workers.interrupt().is_requested() {
@@ -217,21 +137,8 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         scratch.spare.push((handed_on, shifted));
     }
 
-    /// Eight source cells as seen from `target`, in units of 1 / `scale`: where they are, and their radii.
     #[inline(always)]
-    pub fn spheres<T: Real>(&self, cells: [&Cell; LANES], target: &Cell, scale: f64) -> [T::Lanes<S>; 4] {
-        let origin = [target.sphere[0], target.sphere[1], target.sphere[2], 0.0];
-        let mut fours = [[T::default(); 4]; LANES];
-        for lane in 0..LANES {
-            for place in 0..4 {
-                fours[lane][place] = T::of((cells[lane].sphere[place] - origin[place]) * scale);
-            }
-        }
-        T::transpose(self.simd, fours.each_ref())
-    }
-
-    #[inline(always)]
-    pub fn source_cells(&self, indices: [u32; LANES]) -> [&Cell; LANES] {
+    fn source_cells(&self, indices: [u32; LANES]) -> [&Cell; LANES] {
         let cells = &self.sources.fitted.cells;
         let mut found = [&cells[0]; LANES];
         for lane in 0..LANES {
@@ -248,7 +155,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
         index: usize,
         [middle, reach]: [[f32; 3]; 2],
         handed_on: &mut List,
-        scratch: &mut Scratch<R>,
+        scratch: &mut Scratch<S, R, V>,
     ) {
         let (simd, target, aim) = (self.simd, &self.targets.fitted.cells[index], &self.aims[index]);
         let Scratch { queue, to_cell, to_bodies, near, .. } = scratch;
@@ -268,13 +175,15 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
 
         vectorized!(simd, {
             let mut place = 0;
-            while place < queue.length {
+            while place < queue.len() {
                 let indices = queue.eight(place);
-                let mut left = (1u64 << (queue.length - place).min(LANES)) - 1;
+                let mut left = (1u64 << (queue.len() - place).min(LANES)) - 1;
                 place += left.count_ones() as usize;
                 let cells = self.source_cells(indices);
-                let [x, y, z, size] = self.spheres::<f32>(cells, target, scale);
-                let [spread, mass, second, count] = f32::transpose(simd, cells.map(|cell| &cell.weights));
+                let [x, y, z, size] =
+                    f32x8::transposed(simd, inlined!(|lane: usize| cells[lane].seen_from(target, scale)));
+                let [spread, mass, second, count] =
+                    f32x8::transposed(simd, inlined!(|lane: usize| cells[lane].weights));
                 let (indices, second, spread) = (u32x8::load_array(simd, indices), second.to_bits(), spread * size);
 
                 if has_locals {
@@ -285,7 +194,7 @@ impl<S: Simd, R: Real> Walk<'_, S, R> {
                 }
                 let leaves = second.simd_eq(0).to_bitmask();
                 let opened = if LEAF {
-                    let squared = squared_gap::<S, f32>([x, y, z], middle, reach);
+                    let squared = squared_gap([x, y, z], middle, reach);
                     let accepted = match angle {
                         Some(angle) => {
                             let width = size * (2.0 / angle).max(1.0 / CONVERGENCE);
@@ -387,7 +296,7 @@ impl Test {
 
 /// The squares of the distances from `points` to a box with this `middle` and these half-widths.
 #[inline(always)]
-pub(super) fn squared_gap<S: Simd, R: Real>(points: [R::Lanes<S>; 3], middle: [R; 3], reach: [R; 3]) -> R::Lanes<S> {
+pub(super) fn squared_gap<S: Simd, R: Real, V: Numbers<S, R>>(points: [V; 3], middle: [R; 3], reach: [R; 3]) -> V {
     let mut gaps = points;
     for axis in 0..3 {
         gaps[axis] = ((points[axis] - middle[axis]).abs() - reach[axis]).max(R::default());

@@ -143,7 +143,7 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
             apart[axis] = self.times.mul_add(passing.combine(passing), bent) + bases.combine(bases);
         }
         let squared = square(&apart);
-        Link { apart, squared, pull: self.law.pull::<S, f64>(self.simd, squared) }
+        Link { apart, squared, pull: self.law.pull(squared) }
     }
 
     #[inline(always)]
@@ -151,7 +151,7 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
         self.pull(body, link, source.strength);
         if SURVEY {
             body.steepest = larger(link.pull[1] / link.pull[0], body.steepest);
-            body.rough |= self.law.is_rough::<S, f64>(link.squared);
+            body.rough |= self.law.is_rough(link.squared);
         }
     }
 
@@ -179,7 +179,7 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
                     apart[axis] = (bent + self.load(&anchor.coast[axis])) + anchor.bases[axis];
                 }
                 let squared = square(&apart);
-                let pull = if NEAR { anchor.pull_at(squared) } else { self.law.pull::<S, f64>(self.simd, squared) };
+                let pull = if NEAR { anchor.pull_at(squared) } else { self.law.pull(squared) };
                 self.exchange(&mut rest[0], other, &Link { apart, squared, pull });
                 if !NEAR && !SURVEY {
                     anchor.set(squared, pull);

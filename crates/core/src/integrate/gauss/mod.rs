@@ -100,11 +100,11 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
             let longest = control.first_step(problem);
             let step = if problem.backward { -longest } else { longest };
             let clock = Clock { elapsed: Twofold::of(0.0), step, growth: None, longest, work: Work::default() };
-            let particle = |&index: &usize| Particle::new(bodies.positions()[index], bodies.velocities()[index]);
-            State { clock, particles: pages::collect(roster.order.iter().map(particle)), retreat: None }
+            let particle = |index: usize| Particle::new(bodies.positions()[index], bodies.velocities()[index]);
+            State { clock, particles: pages::collect(roster.order.indices().map(particle)), retreat: None }
         }
     };
-    let stage = |(place, &index): (usize, &usize)| {
+    let stage = |(place, index): (usize, usize)| {
         Stage::new(roster.strengths.get(place).copied().unwrap_or(0.0), bodies.pinned()[index])
     };
     let background = BackgroundField::of(problem.dynamics);
@@ -118,7 +118,7 @@ pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) ->
     let mut spare = Vec::new();
     pages::reserve(&mut spare, bodies.len());
     let scratch = Scratch {
-        stages: pages::collect(roster.order.iter().enumerate().map(stage)),
+        stages: pages::collect(roster.order.indices().enumerate().map(stage)),
         nudges: vec![Nudge::default(); if linearised { bodies.len() } else { 0 }],
         tides: if linearised { Tide::list(bodies.len(), &roster.strengths) } else { Vec::new() },
         anchors: Default::default(),
@@ -173,7 +173,7 @@ impl Gauss {
 
     fn publish(&self, particles: &[Particle], bodies: &mut Bodies) {
         let (positions, velocities) = bodies.motion_mut();
-        for (particle, &index) in particles.iter().zip(&self.roster.order) {
+        for (particle, index) in particles.iter().zip(self.roster.order.indices()) {
             (positions[index], velocities[index]) = particle.motion();
         }
     }
