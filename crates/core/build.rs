@@ -26,7 +26,9 @@ fn main() {
     let source = format!(
         "{functions}
         #[inline(always)]
-        pub(super) fn run<S: Simd, R: Real, V: Numbers<S, R>>(simd: S, series: usize, operator: Operator, inputs: &[V], outputs: &mut [V]) {{
+        pub(super) fn run<S: Simd, R: Real, V: Numbers<S, R>>(
+            simd: S, series: usize, operator: Operator, inputs: &[V], outputs: &mut [V]
+        ) {{
             match (series, operator) {{ {arms} _ => unreachable!(\"no such series was compiled\") }}
         }}"
     );

@@ -22,8 +22,9 @@ const REFUSED: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 /// Does what the `arguments` say, the first of which names the program, and returns the exit status. It takes over the
-/// process's signals.
+/// process's signals, and sets up its allocator.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    pavane::return_when_freed();
     // A file that outgrows its quota should be an error that we report, not a signal that kills us.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Interrupt::default().flag());

@@ -261,3 +261,20 @@ fn block_steps_keep_the_energy_and_resume_to_the_same_bits() {
     let (error, work) = (auditor.measure(&first).unwrap().drift_from(&start).energy, whole.work());
     assert!(error < 1e-3 && 4 * work.evaluations < work.steps, "{error:e} after {work:?}");
 }
+
+#[test]
+fn a_state_between_block_steps_is_as_good_as_one_at_their_ends() {
+    let mut bodies = Bodies::default();
+    bodies.append(&[0.0, 1.0], None, &[[1.0, 0.0, 0.0], [0.0; 3]], &[[0.0, 1.0, 0.0], [0.0; 3]]);
+    let softening = Some(Softening { kernel: Kernel::Spline, length: 0.2 });
+    let (dynamics, machine) = (Dynamics { softening, ..Dynamics::newtonian(1.0) }, Machine::default());
+    let problem = Problem { bodies: &bodies, dynamics: &dynamics, start: 0.0, backward: false, machine: &machine };
+    let method = Method::new(IntegratorKind::Leapfrog, Stepping::Adaptive { tolerance: 1e-3, longest: None });
+    let (mut integrator, mut found) = (method.start(&problem).unwrap(), bodies.clone());
+    for time in (1..100).map(|frame| 0.0617 * f64::from(frame)) {
+        integrator.advance(time, u64::MAX).unwrap();
+        integrator.state_at(time, &mut found).unwrap();
+        let energy = 0.5 * vector::square(found.velocities()[0]) - 1.0 / vector::norm(found.positions()[0]);
+        assert!((energy + 0.5).abs() < 2e-5, "{energy} at {time}");
+    }
+}

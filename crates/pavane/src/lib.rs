@@ -53,6 +53,8 @@ pub use pavane_core::forces::Background;
 pub use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Opening, Softening, TreeSettings};
 pub use pavane_core::integrate::{IntegratorKind, Method, Precision, Stepping, Work};
 pub use pavane_core::machine::Interrupt;
+#[doc(hidden)]
+pub use pavane_core::machine::pages::return_when_freed;
 pub use pavane_core::models::{Distribution, Model};
 pub use pavane_core::orbit::Elements;
 pub use pavane_core::units::{Dimension, Unit, Units};

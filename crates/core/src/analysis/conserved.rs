@@ -127,7 +127,8 @@ impl Auditor {
             gravity.accelerations(sources, Targets::All { points, chosen: None }, &mut found)
         })?;
         found.iter_mut().for_each(|pull| *pull = vector::scale(*pull, self.dynamics.gravitational_constant));
-        Ok(self.order.restore(found))
+        self.order.restore(&mut found);
+        Ok(found)
     }
 
     /// The potential that each body has from the others.
@@ -137,7 +138,8 @@ impl Auditor {
             gravity.potentials(sources, Targets::All { points, chosen: None }, &mut found)
         })?;
         found.iter_mut().for_each(|potential| *potential *= self.dynamics.gravitational_constant);
-        Ok(self.order.restore(found))
+        self.order.restore(&mut found);
+        Ok(found)
     }
 
     /// The relative error in the bodies' pull that 99 in 100 of a sample stay within, against direct sums. It is `None`
@@ -197,13 +199,12 @@ impl Auditor {
         self.with_solver(bodies, |gravity, sources, _| gravity.potentials(sources, Targets::Sources, &mut potentials))?;
 
         let (mut totals, mut total_mass, mut inertia) = (Conserved::default(), 0.0, 0.0);
-        for (index, potential) in self.sources().zip(&potentials) {
+        for (index, potential) in self.sources().zip(potentials) {
             let (mass, position) = (bodies.masses()[index], bodies.positions()[index]);
             totals.potential += 0.5 * mass * (self.dynamics.gravitational_constant * potential);
             total_mass += mass;
             inertia += mass * vector::dot(position, position);
         }
-        pages::release(potentials);
         (totals.kinetic, totals.momentum, totals.angular_momentum) = bodies.kinetic_energy_and_momenta();
         totals.inert_potential = self.among_pins(bodies)?;
         if let Some(background) = &self.background {

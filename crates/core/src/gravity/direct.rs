@@ -125,7 +125,8 @@ impl<R: Real> Direct<R> {
         let cancellable = pairs >= pairs::WORTH_CANCELLING;
         workers.enter(pairs >= pairs::WORTH_THREADS, || {
             dispatch!(self.machine.simd, simd => with_law!(softening, law => {
-                let pass = Pass { tiles: Summation::<_, _, ROWS> { simd, law, are_sources }, side, workers, cancellable };
+                let tiles = Summation::<_, _, ROWS> { simd, law, are_sources };
+                let pass = Pass { tiles, side, workers, cancellable };
                 match points {
                     Some(points) => pass.onto(sources, points),
                     None => pass.within(sources),

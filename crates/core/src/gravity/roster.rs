@@ -58,13 +58,10 @@ impl Order {
     }
 
     /// Undoes [`arrange`](Self::arrange).
-    pub fn restore<T: Copy>(&self, arranged: Vec<T>) -> Vec<T> {
-        if self.indices.is_empty() {
-            return arranged;
+    pub fn restore<T: Copy>(&self, column: &mut [T]) {
+        if !self.indices.is_empty() {
+            self.indices.iter().zip(column.to_vec()).for_each(|(&index, value)| column[index] = value);
         }
-        let mut column = arranged.clone();
-        self.indices.iter().zip(arranged).for_each(|(&index, value)| column[index] = value);
-        column
     }
 
     /// The places of the pinned among `bodies`.

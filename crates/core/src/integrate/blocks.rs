@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::{Checkpoint, Conflict, Halt, Integrator, Problem, Saved, Work};
 use crate::bodies::Bodies;
 use crate::forces::BackgroundField;
-use crate::gravity::{Gravity, Roster, Shapes, Sources, Targets};
-use crate::machine::{Workers, pages};
+use crate::gravity::{Dynamics, Gravity, Roster, Shapes, Sources, Targets};
+use crate::machine::{Machine, Workers, pages};
 use crate::vector::{self, Vector};
 
 /// How often the longest step can be halved. Time is counted in the shortest steps.
@@ -63,14 +63,53 @@ struct Blocks {
     /// η.
     factor: f64,
     limit: Option<f64>,
-    roster: Roster,
+    forces: Forces,
     /// The softening length of each stretch of the working order.
     lengths: Vec<(std::ops::Range<usize>, f64)>,
-    pinned: Vec<usize>,
     gravity: Box<dyn Gravity>,
+    dynamics: Dynamics,
+    machine: Machine,
+    active: Vec<bool>,
+}
+
+/// All that the accelerations depend on but the solver.
+struct Forces {
+    roster: Roster,
+    pinned: Vec<usize>,
     background: Option<BackgroundField>,
     workers: Workers,
-    active: Vec<bool>,
+}
+
+impl Forces {
+    /// Gives the `chosen` bodies, or all, their acceleration in `out`.
+    fn sum(
+        &self,
+        gravity: &mut dyn Gravity,
+        positions: &[Vector],
+        chosen: Option<&[bool]>,
+        out: &mut [Vector],
+    ) -> Result<(), Halt> {
+        let (pulling, points) = positions.split_at(self.roster.strengths.len());
+        let sources = Sources { positions: pulling, strengths: &self.roster.strengths };
+        gravity.accelerations(sources, Targets::All { points, chosen }, out)?;
+
+        let is_chosen = |place: usize| chosen.is_none_or(|chosen| chosen[place]);
+        if let Some(background) = &self.background {
+            self.workers.for_each(&mut out.chunks_mut(CHUNK).collect::<Vec<_>>(), |number, out| {
+                for (pull, place) in out.iter_mut().zip(number * CHUNK..).filter(|&(_, place)| is_chosen(place)) {
+                    *pull = vector::add(*pull, background.pull_at(positions[place]));
+                }
+            });
+        }
+        self.pinned.iter().for_each(|&place| out[place] = [0.0; 3]);
+        let mut outcome = Ok(());
+        for place in (0..positions.len()).rev().filter(|&place| is_chosen(place)) {
+            if !vector::is_finite(&out[place]) {
+                (out[place], outcome) = ([0.0; 3], Err(Halt::NotFinite(self.roster.order.index(place))));
+            }
+        }
+        outcome
+    }
 }
 
 pub(super) fn build(
@@ -109,11 +148,15 @@ pub(super) fn build(
         factor: STEP_FACTOR * tolerance.cbrt(),
         limit,
         lengths: stretches.map(|(range, softening)| (range, softening.map_or(0.0, |it| it.length))).collect(),
-        pinned: roster.order.pinned(bodies),
-        roster,
+        forces: Forces {
+            pinned: roster.order.pinned(bodies),
+            roster,
+            background: BackgroundField::of(problem.dynamics),
+            workers: problem.machine.workers.clone(),
+        },
         gravity,
-        background: BackgroundField::of(problem.dynamics),
-        workers: problem.machine.workers.clone(),
+        dynamics: *problem.dynamics,
+        machine: problem.machine.clone(),
         active: vec![true; bodies.len()],
     }))
 }
@@ -143,7 +186,7 @@ impl Blocks {
         let State { longest, rounds, tick, is_open, positions, velocities, .. } = &mut self.state;
         let length = share(ticks) * longest.unwrap_or(0.0);
         let mut chunks: Vec<_> = Arc::make_mut(positions).chunks_mut(CHUNK).zip(velocities.chunks(CHUNK)).collect();
-        self.workers.for_each(&mut chunks, |_, (positions, velocities)| {
+        self.machine.workers.for_each(&mut chunks, |_, (positions, velocities)| {
             super::fixed::add_scaled(positions, velocities, length)
         });
         (*rounds, *tick, *is_open) = (*rounds + (*tick + ticks) / TICKS, (*tick + ticks) % TICKS, true);
@@ -151,43 +194,24 @@ impl Blocks {
 
     /// Sums the forces on the bodies whose steps end now, and returns how many those are.
     fn sum_forces(&mut self) -> Result<usize, Halt> {
-        let (least, positions) = (self.level_in_step(), &self.state.positions);
-        let fresh = Arc::make_mut(&mut self.state.accelerations);
-        self.active.iter_mut().zip(&self.state.levels).for_each(|(active, &level)| *active = level >= least);
+        let (least, State { positions, accelerations, levels, .. }) = (self.level_in_step(), &mut self.state);
+        self.active.iter_mut().zip(levels).for_each(|(active, level)| *active = *level >= least);
         let count = self.active.iter().filter(|&&active| active).count();
-        let (pulling, points) = positions.split_at(self.roster.strengths.len());
-        let targets = Targets::All { points, chosen: (count < positions.len()).then_some(&self.active[..]) };
         self.gravity.keep(count * FEW_ACTIVE < positions.len());
-        self.gravity.accelerations(
-            Sources { positions: pulling, strengths: &self.roster.strengths },
-            targets,
-            fresh,
-        )?;
-
-        if let Some(background) = &self.background {
-            let mut chunks: Vec<_> =
-                fresh.chunks_mut(CHUNK).zip(positions.chunks(CHUNK).zip(self.active.chunks(CHUNK))).collect();
-            self.workers.for_each(&mut chunks, |_, (fresh, (positions, active))| {
-                for place in (0..fresh.len()).filter(|&place| active[place]) {
-                    fresh[place] = vector::add(fresh[place], background.pull_at(positions[place]));
-                }
-            });
-        }
-        self.pinned.iter().for_each(|&place| fresh[place] = [0.0; 3]);
-        let mut outcome = Ok(count);
-        for place in (0..positions.len()).rev().filter(|&place| self.active[place]) {
-            if !vector::is_finite(&fresh[place]) {
-                (fresh[place], outcome) = ([0.0; 3], Err(Halt::NotFinite(self.roster.order.index(place))));
-            }
-        }
-        outcome
+        let chosen = (count < positions.len()).then_some(&self.active[..]);
+        self.forces.sum(&mut *self.gravity, positions, chosen, Arc::make_mut(accelerations).as_mut_slice())?;
+        Ok(count)
     }
 
     /// The longest step that the body at `place`, with this softening `length`, may take.
     fn allowed(&self, place: usize, length: f64) -> f64 {
         // A heavy body must feel its satellites as often as they feel it, or their pulls would not balance.
-        let own =
-            self.roster.strengths.get(place).map_or(0.0, |strength| STRONGEST_PULL * strength / (length * length));
+        let own = self
+            .forces
+            .roster
+            .strengths
+            .get(place)
+            .map_or(0.0, |strength| STRONGEST_PULL * strength / (length * length));
         self.factor * (length / vector::norm(self.state.accelerations[place]).max(own)).sqrt()
     }
 
@@ -241,22 +265,41 @@ impl Blocks {
         Ok(())
     }
 
+    /// The length of the step of the body at `place`, and how much of it is gone at a time `ahead` of the present.
+    fn progress(&self, place: usize, ahead: f64) -> (f64, f64) {
+        let State { longest, tick, is_open, levels, .. } = &self.state;
+        let (ticks, longest) = (TICKS >> levels[place], longest.unwrap_or(0.0));
+        let gone = if *is_open && tick & (ticks - 1) == 0 { ticks } else { tick & (ticks - 1) };
+        (share(ticks) * longest, share(gone) * longest + ahead)
+    }
+
     /// Gives `bodies` their state a time `ahead` of the present, each on the parabola of its own step.
     fn predict(&self, ahead: f64, bodies: &mut Bodies) {
-        let State { longest: Some(longest), tick, is_open, positions, velocities, accelerations, levels, .. } =
-            &self.state
-        else {
-            return;
-        };
-        let (found_positions, found_velocities) = bodies.motion_mut();
-        for (place, index) in self.roster.order.indices().enumerate() {
-            let ticks = TICKS >> levels[place];
-            let gone = if *is_open && tick % ticks == 0 { ticks } else { tick & (ticks - 1) };
-            let (step, since) = (share(ticks) * longest, share(gone) * longest + ahead);
+        let (State { positions, velocities, accelerations, .. }, (found_positions, found_velocities)) =
+            (&self.state, bodies.motion_mut());
+        for (place, index) in self.forces.roster.order.indices().enumerate() {
+            let (step, since) = self.progress(place, ahead);
             let drifted = vector::add_scaled(positions[place], ahead, velocities[place]);
             found_positions[index] = vector::add_scaled(drifted, 0.5 * since * (since - step), accelerations[place]);
             found_velocities[index] = vector::add_scaled(velocities[place], since - 0.5 * step, accelerations[place]);
         }
+    }
+
+    /// Corrects the velocities of that prediction by the forces at its positions, as if each step had been cut short
+    /// there. Without this their energy would be off by several times the error of the steps.
+    fn correct(&mut self, ahead: f64, bodies: &mut Bodies) -> Result<(), Halt> {
+        self.gravity.rest();
+        let (order, (positions, found)) = (&self.forces.roster.order, bodies.motion_mut());
+        // A solver of its own leaves the shape of the steps' tree alone. The velocities lend their room to the forces.
+        let mut gravity = self.dynamics.solver_for(self.forces.roster.softenings.clone(), &self.machine);
+        self.forces.sum(&mut *gravity, &order.arrange(positions), None, found)?;
+        for (place, found) in found.iter_mut().enumerate() {
+            let ((step, since), pull) = (self.progress(place, ahead), self.state.accelerations[place]);
+            let halfway = vector::add_scaled(self.state.velocities[place], 0.5 * (since - step), pull);
+            *found = vector::add_scaled(halfway, 0.5 * since, *found);
+        }
+        order.restore(found);
+        Ok(())
     }
 }
 
@@ -284,8 +327,12 @@ impl Integrator for Blocks {
     }
 
     fn state_at(&mut self, time: f64, bodies: &mut Bodies) -> Result<(), Halt> {
-        self.predict(time - self.time(), bodies);
-        Ok(())
+        let ahead = time - self.time();
+        self.predict(ahead, bodies);
+        if ahead == 0.0 && self.state.tick == 0 {
+            return Ok(());
+        }
+        self.correct(ahead, bodies).inspect_err(|_| self.predict(0.0, bodies))
     }
 
     fn rest(&mut self) {

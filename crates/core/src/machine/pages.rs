@@ -23,7 +23,7 @@ pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
 /// Gives `items` this length, on large pages if there are many, and with no more room than a little to spare.
 pub fn resize<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
     if length > items.capacity() {
-        release(std::mem::take(items));
+        *items = Vec::new();
         reserve(items, length + length / 64);
     }
     items.resize(length, T::default());
@@ -33,42 +33,38 @@ pub fn resize<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
 /// that fill them share the faults.
 pub fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
     let mut items = vec![T::default(); length];
-    advise(&mut items, Advice::PreferLarge);
+    advise(&mut items);
     items
 }
 
 /// Asks that the spare capacity of `items` be backed by large pages. It is only advice, which the system may not take.
 pub fn prefer_large_pages<T>(items: &mut Vec<T>) {
-    advise(items.spare_capacity_mut(), Advice::PreferLarge);
+    advise(items.spare_capacity_mut());
 }
 
-/// Frees `items`, and gives their pages back to the system. An allocator would keep those of arrays below some tens of
-/// megabytes, for each thread apart.
-pub(crate) fn release<T>(mut items: Vec<T>) {
-    items.clear();
-    advise(items.spare_capacity_mut(), Advice::Discard);
-}
-
-#[derive(PartialEq)]
-enum Advice {
-    PreferLarge,
-    /// Only for memory that holds nothing.
-    Discard,
-}
-
-#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-fn advise<T>(spare: &mut [T], advice: Advice) {
+fn advise<T>(spare: &mut [T]) {
     let skipped = spare.as_ptr().addr().next_multiple_of(LARGE_PAGE) - spare.as_ptr().addr();
     let length = size_of_val(spare).saturating_sub(skipped) / LARGE_PAGE * LARGE_PAGE;
     if length > 0 {
         #[cfg(target_os = "linux")]
         #[allow(unsafe_code)]
-        // SAFETY: the range is aligned and lies within memory that is borrowed for writing, and which stays usable.
-        // Only a discard changes what it holds, and that is given spare capacity alone.
+        // SAFETY: the range is aligned and lies within memory that is borrowed for writing, and this advice changes
+        // neither what the memory holds nor whether it can be used.
         unsafe {
-            let advice = if advice == Advice::Discard { libc::MADV_DONTNEED } else { libc::MADV_HUGEPAGE };
-            libc::madvise(spare.as_mut_ptr().cast::<u8>().add(skipped).cast(), length, advice);
+            libc::madvise(spare.as_mut_ptr().cast::<u8>().add(skipped).cast(), length, libc::MADV_HUGEPAGE);
         }
+    }
+}
+
+/// Has the allocator hand each large array back to the system when it is freed. That of glibc would keep some hundred
+/// megabytes of them. This holds for the whole process, so it is for a program to call, and not for a library.
+pub fn return_when_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: the calls take the allocator's lock, and change only where later blocks come from.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_PAGE as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * LARGE_PAGE as i32);
     }
 }
 

@@ -111,9 +111,7 @@ pub(super) fn tree(summary: &Summary, state: &State) -> Picture {
 
 /// The density of the bodies that `only` picks, or of all: a dark halo would hide the stars within it.
 pub(super) fn density_of_kept(summary: &Summary, time: f64, bodies: &Bodies, plan: &crate::Plan) -> Picture {
-    let ids = plan.setup().bodies().ids();
-    let present = |kept: &Vec<usize>| kept.iter().filter_map(|&index| bodies.index_of(ids[index])).collect::<Vec<_>>();
-    let some = plan.output.kept.as_ref().map(|kept| bodies.subset(&present(kept)));
+    let some = plan.output.kept.as_ref().map(|kept| bodies.subset(kept));
     density(summary, time, some.as_ref().unwrap_or(bodies), &[])
 }
 

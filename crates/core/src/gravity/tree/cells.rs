@@ -77,14 +77,6 @@ pub(super) struct Cells<R> {
     pub rows: Vec<Row<R>>,
 }
 
-impl<R> Drop for Cells<R> {
-    fn drop(&mut self) {
-        pages::release(std::mem::take(&mut self.cells));
-        pages::release(std::mem::take(&mut self.multipoles));
-        pages::release(std::mem::take(&mut self.rows));
-    }
-}
-
 /// What fitting one tree needs to know.
 pub(super) struct Fitter<'a, S> {
     pub simd: S,

@@ -100,14 +100,13 @@ impl Layout {
         });
         let whole = Part { start: 0, bits: 3 * sorter.axis_bits, depth: 0, ancestors: [0; 3] };
         sorter.sort(whole, &mut keys, &mut spare, &mut nodes);
-        pages::release(spare);
+        drop(spare);
 
         let mut order = pages::zeroed(keys.len());
         let mut pieces: Vec<_> = order.chunks_mut(PIECE).zip(keys.chunks(PIECE)).collect();
         machine.workers.each(&mut pieces, |_, (order, keys)| {
             order.iter_mut().zip(*keys).for_each(|(index, &key)| *index = sorter.index(key) as u32);
         });
-        pages::release(keys);
         Self { order, nodes }
     }
 

@@ -214,7 +214,7 @@ impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
 
                 macro_rules! summary {
                     ($places:expr; $($row:literal)*) => {
-                        [$(V::spread(simd, inlined!(|part| summaries[$row][usize::from($places[part]) % MOST_PICKS]))),*]
+                        [$(V::spread(simd, inlined!(|part| summaries[$row][$places[part] as usize % MOST_PICKS]))),*]
                     };
                 }
                 for places in points[0].in_groups(V::PARTS).filter(|_| L::HAS_RADIUS) {
@@ -320,9 +320,11 @@ impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
         vectorized!(
             simd,
             with_law!(self.softening, law => {
-                let (mut sum, targets) = (Sum::<S, f64, f64x8<S>, ROWS>::new(simd, &at), Row(indices.map(f64::from)).load(simd));
+                let mut sum = Sum::<S, f64, f64x8<S>, ROWS>::new(simd, &at);
+                let targets = Row(indices.map(f64::from)).load(simd);
                 for index in members {
-                    let (source, strength) = (sources.bodies.positions[index as usize], sources.bodies.strengths[index as usize]);
+                    let source = sources.bodies.positions[index as usize];
+                    let strength = sources.bodies.strengths[index as usize];
                     let splat = inlined!(|number| f64x8::splat(simd, number));
                     let apart = sum.apart([splat(source[0]), splat(source[1]), splat(source[2])]);
                     let factor = Sum::<S, f64, f64x8<S>, ROWS>::factor(law, apart);
