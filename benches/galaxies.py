@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 import timeit
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -72,22 +73,36 @@ def memory() -> Rows:
         yield [f"Peak memory of a whole run of {millions} million, with snapshots", f"{each:.0f} bytes a body"]
 
 
-def steps() -> Rows:
-    halo = model("hernquist", 50_000)
+def gain(halo: pavane.Simulation, until: float) -> float:
+    """How many times as fast block steps are as one shared step with the same greatest energy error."""
 
     def cost(dt: float | None) -> tuple[float, float]:
         sim = halo.copy()
-        sim.set(softening=0.005, integrator="leapfrog", dt=dt)
+        sim.set(integrator="leapfrog", dt=dt)
         start = time.perf_counter()
-        errors = sim.run(until=4, frames=8).energy_errors
+        errors = sim.run(until=until, frames=4).energy_errors
         return float(errors.max()), time.perf_counter() - start
 
     error, seconds = cost(None)
-    shared = [cost(1 / 16)]
-    while shared[-1][0] > error and len(shared) < 6:
-        shared.append(cost(1 / 16 / 2 ** len(shared)))
-    equal = np.exp(np.interp(np.log(error), *np.log(sorted(shared)).T))
-    yield [f"Speed of block steps, over that of one step with their energy error of {error:.0e}", f"{equal / seconds:.1f}"]
+    shared = [cost(1 / 8)]
+    while shared[-1][0] > error and len(shared) < 11:
+        shared.append(cost(1 / 8 / 2 ** len(shared)))
+    return float(np.exp(np.interp(np.log(error), *np.log(sorted(shared[-2:])).T))) / seconds
+
+
+def steps() -> Rows:
+    warnings.simplefilter("ignore", pavane.PavaneWarning)
+    halo, sharper = (model("hernquist", 30_000) for _ in range(2))
+    sharper.set(softening=0.005)
+    with_bulge = pavane.Simulation(G=1)
+    with_bulge.add_galaxy(
+        "galaxy",
+        {"model": "hernquist", "count": 30_000, "mass": 1, "scale_radius": 1},
+        {"model": "hernquist", "count": 1000, "mass": 0.02, "scale_radius": 0.02},
+    )
+    yield ["Speed of block steps over that of a shared step, on a Hernquist halo", f"{gain(halo, 4):.1f}"]
+    yield ["The same, with a sixth of its usual softening", f"{gain(sharper, 4):.1f}"]
+    yield ["The same, about a bulge with a fiftieth of its mass and size", f"{gain(with_bulge, 1):.1f}"]
 
 
 def examples() -> Rows:

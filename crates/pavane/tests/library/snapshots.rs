@@ -19,6 +19,15 @@ fn states(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files.map(|file| (file.strip_prefix(folder).unwrap().to_owned(), fs::read(&file).unwrap())).collect()
 }
 
+#[test]
+fn the_picture_of_a_chosen_group_needs_no_starting_bodies() {
+    let (folder, counts) =
+        (tempdir().unwrap(), ["group.disk.count=400", "group.bulge.count=50", "group.halo.count=300"]);
+    let plan = example("disk-galaxy", &[&counts[..], &[HDF5, "run.until=3"]].concat());
+    Recording::start(plan, Some(folder.path()), false).unwrap().complete(|_| {}).unwrap();
+    assert!(folder.path().join("density.svg").exists());
+}
+
 /// Planets and eight groups of dust, with a gap in their ids, part of the way through a run.
 fn dusty(folder: &Path) -> Simulation {
     let mut sim =

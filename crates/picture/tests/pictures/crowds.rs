@@ -35,6 +35,15 @@ fn two_unlike_galaxies_are_both_framed_face_on_and_a_stray_is_not() {
 }
 
 #[test]
+fn a_thin_stream_is_framed_with_its_cluster() {
+    let stream = (0..2000).map(|n| [0.5 * f64::from(n), 0.0, f64::from(n).sin()]);
+    let positions: Vec<_> = disk(8000, 0.0, 1.0).chain(stream).collect();
+    let skyline = skyline(&Density { positions: &positions, ..Density::default() }.draw());
+    let cluster = skyline.iter().position(|&tone| tone == 255).unwrap();
+    assert!(cluster < 150 && skyline[900] > 30, "{skyline:?}");
+}
+
+#[test]
 fn any_bodies_can_be_drawn() {
     for positions in [vec![], vec![[1.0; 3]; 9], vec![[f64::NAN; 3], [1e300; 3], [-1e300, 0.0, 0.0]]] {
         let picture = Density { title: "odd".into(), positions: &positions, ..Density::default() }.draw();
