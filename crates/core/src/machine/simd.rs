@@ -108,11 +108,6 @@ pub(crate) use inlined;
 pub(crate) struct Row<R>(pub [R; LANES]);
 
 impl<R: Real> Row<R> {
-    #[inline(always)]
-    pub fn splat(value: R) -> Self {
-        Self([value; LANES])
-    }
-
     /// The number of each lane.
     #[inline(always)]
     pub fn numbers() -> [R; LANES] {

@@ -8,7 +8,7 @@ use super::generator::{COMPILED, Operator, Program, Series, Term};
 use crate::machine::Real;
 use crate::machine::simd::{Numbers, vectorized};
 
-#[allow(clippy::all, unused_variables, reason = "it is generated")]
+#[allow(clippy::all, unused_parens, unused_variables, reason = "it is generated")]
 mod compiled {
     use super::*;
 
