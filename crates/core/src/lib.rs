@@ -9,6 +9,7 @@ pub mod events;
 pub mod forces;
 pub mod gravity;
 pub mod integrate;
+pub mod lagrange;
 pub mod machine;
 pub mod models;
 pub mod orbit;

@@ -1,4 +1,6 @@
 //! Orbital elements to a state and back, for every conic.
+//!
+//! On the way to a state, functions beyond arithmetic come from `libm`, so that it is the same on every system.
 
 use std::f64::consts::{PI, TAU};
 
@@ -115,12 +117,16 @@ pub fn true_anomaly(mean_anomaly: f64, eccentricity: f64) -> Option<f64> {
     let stretch = ((1.0 + eccentricity) / gap).sqrt();
     if eccentricity < 1.0 {
         let mean = (mean_anomaly - 360.0 * (mean_anomaly / 360.0).round_ties_even()).to_radians();
-        let anomaly = invert(|e| gap * e + eccentricity * beyond_linear(e, -1.0), mean.abs(), PI);
-        Some((2.0 * (stretch * (0.5 * anomaly).tan()).atan()).to_degrees().copysign(mean))
+        // Each term of the equation bounds the root, since E − sin E is at least E³ / π².
+        let size = mean.abs();
+        let bound = (size + eccentricity).min(size / gap).min(libm::cbrt(PI * PI * size / eccentricity)).min(PI);
+        let anomaly = solve_kepler(size, eccentricity, bound);
+        Some((2.0 * libm::atan(stretch * libm::tan(0.5 * anomaly.min(PI)))).to_degrees().copysign(mean))
     } else if eccentricity > 1.0 {
-        let mean = mean_anomaly.to_radians();
-        let anomaly = invert(|h| gap * h + eccentricity * beyond_linear(h, 1.0), mean.abs(), 710.0);
-        Some((2.0 * (stretch * (0.5 * anomaly).tanh()).atan()).to_degrees().copysign(mean))
+        let size = mean_anomaly.to_radians().abs();
+        let bound = (size / gap).min(libm::cbrt(6.0 * size / eccentricity));
+        let anomaly = solve_kepler(size, eccentricity, bound.min(libm::asinh((size + bound) / eccentricity)));
+        Some((2.0 * libm::atan(stretch * libm::tanh(0.5 * anomaly))).to_degrees().copysign(mean_anomaly))
     } else {
         None
     }
@@ -129,20 +135,26 @@ pub fn true_anomaly(mean_anomaly: f64, eccentricity: f64) -> Option<f64> {
 /// x − sin x for a `sign` of −1 and sinh x − x for +1, by their series where the difference would cancel.
 fn beyond_linear(x: f64, sign: f64) -> f64 {
     if x > 1.0 {
-        return if sign < 0.0 { x - x.sin() } else { x.sinh() - x };
+        return if sign < 0.0 { x - libm::sin(x) } else { libm::sinh(x) - x };
     }
-    let series = (2..10).rev().fold(1.0, |sum, n| 1.0 + sign * x * x * sum / f64::from(2 * n * (2 * n + 1)));
+    let series = (2..10).rev().fold(1.0, |sum, n| 1.0 + sign * x * x / f64::from(2 * n * (2 * n + 1)) * sum);
     x * x * x / 6.0 * series
 }
 
-/// Where a rising function reaches `value` between 0 and `limit`. Bisecting the bits always ends, at the last digit.
-fn invert(rising: impl Fn(f64) -> f64, value: f64, limit: f64) -> f64 {
-    let (mut low, mut high) = (0, limit.to_bits());
-    while low < high {
-        let middle = low + (high - low) / 2;
-        if rising(f64::from_bits(middle)) < value { low = middle + 1 } else { high = middle }
+/// The eccentric or the hyperbolic anomaly for a `mean` one in radians, from an upper `bound`. The equation is convex,
+/// so Newton's steps fall to the root and never pass it.
+fn solve_kepler(mean: f64, eccentricity: f64, bound: f64) -> f64 {
+    let (gap, sign, mut anomaly) = ((1.0 - eccentricity).abs(), (eccentricity - 1.0).signum(), bound);
+    loop {
+        let half = if sign < 0.0 { libm::sin(0.5 * anomaly) } else { libm::sinh(0.5 * anomaly) };
+        let excess = gap * anomaly + eccentricity * beyond_linear(anomaly, sign) - mean;
+        let step = excess / (gap + 2.0 * eccentricity * half * half);
+        anomaly -= step;
+        // The next would be below the last digit.
+        if step <= 1e-9 * anomaly.max(f64::MIN_POSITIVE) || !anomaly.is_finite() {
+            return anomaly;
+        }
     }
-    f64::from_bits(low)
 }
 
 /// The sine and the cosine of an angle in degrees, exact at right angles, so that a retrograde orbit stays in its
@@ -150,7 +162,7 @@ fn invert(rising: impl Fn(f64) -> f64, value: f64, limit: f64) -> f64 {
 fn sin_cos(degrees: f64) -> (f64, f64) {
     let degrees = degrees % 360.0;
     let quarters = (degrees / 90.0).round();
-    let (sin, cos) = (degrees - 90.0 * quarters).to_radians().sin_cos();
+    let (sin, cos) = libm::sincos((degrees - 90.0 * quarters).to_radians());
     match (quarters as i32).rem_euclid(4) {
         0 => (sin, cos),
         1 => (cos, -sin),

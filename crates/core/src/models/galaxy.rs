@@ -3,8 +3,9 @@
 use std::f64::consts::SQRT_2;
 use std::ops::Range;
 
-use super::draws::{Draws, Purpose};
+use super::draws::Draws;
 use super::eddington::Eddington;
+use super::filling::Filling;
 use super::jeans::Jeans;
 use super::kinds::uniform;
 use super::numerics::{Curve, graded};
@@ -16,9 +17,6 @@ use crate::bodies::Bodies;
 use crate::gravity::Kernel;
 use crate::machine::Workers;
 use crate::vector::{self, Vector};
-
-/// The bodies of one job.
-const CHUNK: usize = 4096;
 
 /// How a body gets its speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -231,37 +229,16 @@ impl Sampler {
     /// Gives a mass, a position and a velocity to each of these `members` of `bodies`, whose ids are consecutive. The
     /// position and the velocity of each depend only on the `seed` and its id.
     pub fn fill(&self, bodies: &mut Bodies, members: Range<usize>, seed: u64, workers: &Workers) {
-        let Some(first) = bodies.ids()[members.clone()].first().map(|id| id.0) else { return };
-        let draws =
-            |purpose, chunk: usize, place: usize| Draws::new(seed, purpose, first + (chunk * CHUNK + place) as u64);
-
-        let (masses, total) = (&mut bodies.sizes_mut().0[members.clone()], self.component.distribution.mass());
-        if let Some(law) = &self.component.masses {
-            workers.for_each(&mut masses.chunks_mut(CHUNK).collect::<Vec<_>>(), |chunk, masses| {
-                for (place, mass) in masses.iter_mut().enumerate() {
-                    *mass = law.quantile(draws(Purpose::Mass, chunk, place).uniform());
-                }
-            });
-            let factor = total / masses.iter().sum::<f64>();
-            masses.iter_mut().for_each(|mass| *mass *= factor);
-        } else {
-            masses.fill(total / members.len() as f64);
-        }
-
+        let mut filling = Filling { bodies, members, seed, workers };
+        filling.masses(self.component.distribution.mass(), self.component.masses.as_ref());
         let Some(profile) = self.component.distribution.profile() else { return };
-        let (positions, velocities) = bodies.motion_mut();
-        let chunks = positions[members.clone()].chunks_mut(CHUNK).zip(velocities[members].chunks_mut(CHUNK));
-        workers.for_each(&mut chunks.collect::<Vec<_>>(), |chunk, (positions, velocities)| {
-            for (place, (position, velocity)) in positions.iter_mut().zip(velocities.iter_mut()).enumerate() {
-                let draws = &mut draws(Purpose::Motion, chunk, place);
-                let radius = profile.radius_holding(draws.uniform());
-                let (at, moving) = match profile.thickness() {
-                    Some(thickness) => self.in_disk(radius, thickness, draws),
-                    None => self.in_sphere(radius, profile, draws),
-                };
-                // Adding zero turns −0 into 0.
-                (*position, *velocity) = (at.map(|x| x + 0.0), moving.map(|v| v * self.unit + 0.0));
-            }
+        filling.motion(|draws| {
+            let radius = profile.radius_holding(draws.uniform());
+            let (position, velocity) = match profile.thickness() {
+                Some(thickness) => self.in_disk(radius, thickness, draws),
+                None => self.in_sphere(radius, profile, draws),
+            };
+            (position, vector::scale(velocity, self.unit))
         });
     }
 
