@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,17 @@ from pavane.errors import InputError, UnknownBodyError
 if TYPE_CHECKING:
     from pavane._native import Cast, Core, _Pick
     from pavane._types import BodyKey, BodyKeys
+
+
+def with_names(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """The `keys` of a model, with the name of each body in its place, since a swarm records its hosts by name."""
+
+    def name(value: Any) -> Any:
+        if isinstance(value, Body) and not value.name:
+            raise InputError("this body has no name, and a swarm needs one to be placed by\n  give it one")
+        return value.name if isinstance(value, Body) else value
+
+    return {key: [*map(name, it)] if isinstance(it, (list, tuple)) else name(it) for key, it in keys.items()}
 
 
 class Among(NamedTuple):

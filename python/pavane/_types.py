@@ -24,6 +24,10 @@ Units: TypeAlias = tuple[str, str, str]
 #: A number in the units of the run, text such as "1 Mjup", or a quantity.
 Number: TypeAlias = SupportsFloat | str | Quantity
 Vector: TypeAlias = Iterable[Number]
+#: One number, or the ends of a range.
+Range: TypeAlias = Number | Sequence[Number]
+#: Bodies that have names.
+Names: TypeAlias = str | Body | Sequence[str | Body]
 #: A name, an index or a body.
 BodyKey: TypeAlias = str | SupportsIndex | Body
 BodyKeys: TypeAlias = BodyKey | slice | Iterable[Any]
@@ -77,9 +81,22 @@ class ModelKeywords(Placement, total=False):
     taper: float
     depth: float
     thickness: Number
+    at: Names | None
+    of: Sequence[str | Body] | None
+    spread: Number
+    speed_spread: Number
+    around: Names
+    a: Range
+    q: Range
+    e: Range
+    i: Range
+    node: Range
+    periapsis: Range
+    mean_anomaly: Range
 
     name: str | None
     count: int | None
+    body_radius: Number | None
     softening: Number | None
     planar: bool | None
     velocities: Literal["equilibrium", "circular", "bound"] | None

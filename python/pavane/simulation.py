@@ -12,7 +12,7 @@ import numpy as np
 from pavane import _native, _tables, _values
 from pavane._copies import read_only
 from pavane._hints import Strict
-from pavane._picking import Among
+from pavane._picking import Among, with_names
 from pavane._progress import Display
 from pavane.body import Body
 from pavane.errors import InputError, RunError, UnknownBodyError, warn
@@ -250,6 +250,7 @@ class Simulation(Strict):
         *,
         columns: str | Sequence[str] | None = None,
         mass: Number | None = None,
+        radius: Number | None = None,
         group: str | None = None,
         softening: Number | None = None,
     ) -> None:
@@ -259,26 +260,35 @@ class Simulation(Strict):
             file: The table.
             columns: Its columns, if it has no heading, such as "mass,x,y,z,vx,vy,vz".
             mass: That of each body, if it has no such column.
+            radius: The same.
             group: A name for them all. By default, that of the file.
             softening: Their own softening length.
         """
-        keys = dict(columns=columns, mass=mass, name=group, softening=softening)
+        keys = dict(columns=columns, mass=mass, radius=radius, name=group, softening=softening)
         self._core.add_file(_values.path(file), _values.plain("keys", keys))
         warn(self._core.take_warnings())
 
     def add_model(self, model: str, **keys: Unpack[ModelKeywords]) -> None:
-        """Adds a group of bodies that are drawn from a model, in equilibrium on its own.
+        """Adds a group of bodies that are drawn from a model: a swarm about other bodies, or else in equilibrium.
 
         >>> sim = pavane.Simulation(G=1, seed=3)
         >>> sim.add_model("plummer", count=2000, mass=1, scale_radius=1)
         >>> sim.groups, round(sim.kinetic_energy() / sim.potential_energy(), 1)
         ({'plummer': slice(0, 2000, None)}, -0.5)
 
+        >>> sim = pavane.load("outer-planets")
+        >>> sim.add_model("cloud", count=100, at="L4", of=["Sun", "Jupiter"], spread=0.05, speed_spread="30 m/s")
+        >>> sim.add_model("belt", count=1000, around="Sun", a=[2.1, 3.3], e=[0, 0.3], i=[0, 20])
+        >>> sim.groups
+        {'cloud': slice(5, 105, None), 'belt': slice(105, 1105, None)}
+
         Args:
-            model: "plummer", "hernquist", "nfw", "king", "isothermal_in_nfw", "uniform", "disk" or "black_hole".
+            model: "plummer", "hernquist", "nfw", "king", "isothermal_in_nfw", "uniform", "disk" or "black_hole";
+                or a swarm, "cloud" or "belt".
             **keys: Its parameters, and the keys of a scenario's group: `count`, `name`, `softening`, `planar`,
                 `velocities`, `axis`, `speed_factor`, `toomre_q`, `masses` and `mass_range`; and to place it `position`,
-                `velocity`, `orbit`, `tilt` and `tilt_node`. The `seed` is a setting of the simulation.
+                `velocity`, `orbit`, `tilt` and `tilt_node`. `radius` is that of each body, unless the model has one
+                of its own, and `body_radius` always is. The `seed` is a setting of the simulation.
         """
         self._add_models([{**keys, "model": model}])
 
@@ -306,7 +316,7 @@ class Simulation(Strict):
         self._add_models([{**first, **placement}, *others])
 
     def _add_models(self, models: Sequence[Mapping[str, Any]]) -> None:
-        described = [_values.plain("model", keys) for keys in models]
+        described = [_values.plain("model", with_names(keys)) for keys in models]
         self._core.add_models([(str(keys.pop("model", "")), keys) for keys in described])
         warn(self._core.take_warnings())
 

@@ -77,6 +77,9 @@ fn contents(name: &str, setup: &Setup) -> String {
         let (kind, centre) = (background.model.kind().name, background.centre.map(brief).join(", "));
         text += &line("background", format_args!("{name}: {kind} at ({centre}), with {values}"));
     }
+    for (name, swarm) in setup.groups().iter().filter_map(|group| Some((&group.name, group.swarm.as_ref()?))) {
+        text += &line("swarm", format_args!("{name}: {swarm}"));
+    }
     text
 }
 

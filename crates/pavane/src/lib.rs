@@ -52,15 +52,16 @@ pub use pavane_core::events::{Event, EventKind};
 pub use pavane_core::forces::Background;
 pub use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Opening, Softening, TreeSettings};
 pub use pavane_core::integrate::{IntegratorKind, Method, Precision, Stepping, Work};
+pub use pavane_core::lagrange::{Lack, LagrangePoint};
 pub use pavane_core::machine::Interrupt;
 #[doc(hidden)]
 pub use pavane_core::machine::pages::return_when_freed;
-pub use pavane_core::models::{Distribution, Model};
+pub use pavane_core::models::{Belt, Cloud, Distribution, Model, Scatter};
 pub use pavane_core::orbit::Elements;
 pub use pavane_core::units::{Dimension, Unit, Units};
 pub use pavane_core::{Bodies, Body, BodyId, Vector, text};
 pub use pavane_formats::{Fault, InputError};
-pub use plan::{Cadence, Columns, Group, GroupModel, Orbit, Plan, Setup, Storage};
+pub use plan::{Cadence, Columns, Group, GroupModel, Orbit, Plan, Setup, Storage, Swarm};
 pub use run::{Frame, Observer, Pace, Run, Schedule};
 pub use scenario::{KEYS, Key, Scenario, Value};
 pub use simulation::{BodySpec, Course, Leg, ModelSpec, Simulation};

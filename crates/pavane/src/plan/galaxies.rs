@@ -1,46 +1,27 @@
-//! From recipes to bodies: galaxies brought into equilibrium, drawn and put in their places.
+//! Galaxies brought into equilibrium, drawn and put in their places.
 
 use std::ops::Range;
 
 use pavane_core::gravity::Kernel;
-use pavane_core::machine::{Interrupt, Workers};
+use pavane_core::machine::Workers;
 use pavane_core::models::{self, Component, Galaxy, Potential, Sampler};
 use pavane_core::text::rounded;
 use pavane_core::{Bodies, Body, Vector};
 use pavane_formats::InputError;
 
+use super::blueprint::Scene;
 use super::group::{self, Group, GroupModel};
-use super::measures::Measures;
+use super::models::model_entry;
 use super::placing::{self, Site};
-use super::recipe::Recipe;
-use super::{Hardware, Surroundings, models::model_entry};
-use crate::scenario::{Role, Section, keys};
+use super::recipe::{Part, Recipe};
+use crate::scenario::{Role, keys};
 
 /// A component with more than these shares of its mass out of equilibrium gets a note, or is refused.
 const WORTH_A_NOTE: f64 = 0.02;
 const UNUSABLE: f64 = 0.25;
 
-/// What new galaxies are put among.
-#[derive(Clone, Copy)]
-pub(crate) struct Scene<'a> {
-    pub settings: &'a Section,
-    pub measures: &'a Measures,
-    pub gravitational_constant: f64,
-    pub bodies: &'a Bodies,
-    /// Those whose bodies are in place.
-    pub groups: &'a [Group],
-    pub surroundings: &'a Surroundings,
-}
-
-/// Galaxies that have been checked, and can be drawn without fail.
-pub(crate) struct Blueprint {
-    /// One for each recipe.
-    pub groups: Vec<Group>,
-    pub notes: Vec<String>,
-    galaxies: Vec<Prepared>,
-    seed: u64,
-    workers: Workers,
-}
+/// Galaxies that have been checked.
+pub(super) struct Galaxies(Vec<Prepared>);
 
 struct Prepared {
     centre: Body,
@@ -50,31 +31,47 @@ struct Prepared {
     parts: Vec<(Component, Sampler, Range<usize>)>,
 }
 
-impl Blueprint {
-    /// For `recipes` whose bodies are to have the indices `members`.
-    pub fn new(recipes: &[Recipe], members: &[Range<usize>], scene: &Scene) -> Result<Self, InputError> {
-        let group = |(recipe, members): (&Recipe, &Range<usize>)| Group {
-            softening: recipe.softening,
-            model_softening: recipe.component.distribution.softening(recipe.count),
-            ..Group::new(recipe.name.clone(), members.clone())
+impl Galaxies {
+    /// Those among `recipes`. It completes their `groups`, and adds to the `notes`.
+    pub fn new(
+        recipes: &[Recipe],
+        groups: &mut [Group],
+        notes: &mut Vec<String>,
+        scene: &Scene,
+    ) -> Result<Self, InputError> {
+        let (sites, mut planner) = (placing::sites(recipes)?, Planner { groups, notes });
+        let prepare = |(site, centre)| {
+            planner.note_overlap(site, &centre, scene);
+            planner.prepare(site, centre, recipes, scene)
         };
-        let mut blueprint = Self {
-            groups: recipes.iter().zip(members).map(group).collect(),
-            notes: recipes.iter().filter_map(|recipe| recipe.note.clone()).collect(),
-            galaxies: Vec::new(),
-            seed: super::seed(scene.settings)?,
-            workers: Hardware::new(scene.settings)?.machine(Interrupt::default()).workers,
-        };
-        let sites = placing::sites(recipes)?;
-        for (site, centre) in sites.iter().zip(placing::centres(&sites, recipes, scene)?) {
-            blueprint.note_overlap(site, &centre, scene);
-            blueprint.prepare(site, centre, recipes, scene)?;
-        }
-        Ok(blueprint)
+        sites.iter().zip(placing::centres(&sites, recipes, scene)?).map(prepare).collect::<Result<_, _>>().map(Self)
     }
 
+    pub fn draw(&self, bodies: &mut Bodies, seed: u64, workers: &Workers) {
+        for Prepared { centre, axes, is_held, parts } in &self.0 {
+            for (_, sampler, members) in parts {
+                sampler.fill(bodies, members.clone(), seed, workers);
+            }
+            if centre.mass > 0.0 && !is_held {
+                let parts: Vec<_> = parts.iter().map(|(component, _, members)| (component, members.clone())).collect();
+                models::balance(bodies, &parts);
+            }
+            for (.., members) in parts {
+                models::place(bodies, members.clone(), *axes, centre);
+            }
+        }
+    }
+}
+
+struct Planner<'a> {
+    /// One for each recipe.
+    groups: &'a mut [Group],
+    notes: &'a mut Vec<String>,
+}
+
+impl Planner<'_> {
     fn note_overlap(&mut self, site: &Site, centre: &Body, scene: &Scene) {
-        let mut others = scene.groups.iter().chain(&self.groups).filter_map(|group| group.model.as_ref());
+        let mut others = scene.groups.iter().chain(&*self.groups).filter_map(|group| group.model.as_ref());
         if let Some(other) = others.find(|other| other.centre == centre.position) {
             self.notes.push(format!(
                 "{} and {} have one centre, but neither is in equilibrium with the other: make them one galaxy",
@@ -83,15 +80,21 @@ impl Blueprint {
         }
     }
 
-    fn prepare(&mut self, site: &Site, centre: Body, recipes: &[Recipe], scene: &Scene) -> Result<(), InputError> {
+    fn prepare(
+        &mut self,
+        site: &Site,
+        centre: Body,
+        recipes: &[Recipe],
+        scene: &Scene,
+    ) -> Result<Prepared, InputError> {
         let Scene { settings, measures, gravitational_constant, .. } = *scene;
         let (of_run, tilt) =
             (group::softening(settings, keys::SOFTENING, measures)?, group::tilt(&site.section, measures)?);
         // A black hole is softened as the finest of its companions.
-        let finest = site.parts.iter().filter_map(|&part| self.groups[part].model_softening).reduce(f64::min);
+        let finest = site.parts.iter().filter_map(|&(part, _)| self.groups[part].model_softening).reduce(f64::min);
         let (mut components, mut axes) = (Vec::new(), Default::default());
-        for &part in &site.parts {
-            let (Recipe { model, planar, component, .. }, group) = (&recipes[part], &mut self.groups[part]);
+        for &(part, Part { model, planar, component }) in &site.parts {
+            let group = &mut self.groups[part];
             if component.distribution.profile().is_none() {
                 group.model_softening = finest;
             }
@@ -108,7 +111,7 @@ impl Blueprint {
         let holding = scene.surroundings.about(centre.position).filter(|_| centre.velocity == [0.0; 3]);
         let backgrounds: Vec<_> = holding.filter_map(|it| it.model.potential(gravitational_constant)).collect();
         let is_flattened = |it: &dyn Potential| {
-            let reach = recipes[site.parts[0]].component.distribution.profile().map_or(1.0, |profile| profile.scale());
+            let reach = site.parts[0].1.component.distribution.profile().map_or(1.0, |profile| profile.scale());
             it.potential_at([reach, 0.0, 0.0]) != it.potential_at([0.0, 0.0, reach])
         };
         if tilt[0] % 180.0 != 0.0 && backgrounds.iter().any(|background| is_flattened(&**background)) {
@@ -116,7 +119,7 @@ impl Blueprint {
         }
         let galaxy = Galaxy { components: &components, backgrounds: &backgrounds, kernel, gravitational_constant };
         let mut parts = Vec::new();
-        for (number, &part) in site.parts.iter().enumerate() {
+        for (number, &(part, _)) in site.parts.iter().enumerate() {
             let Recipe { section, name, .. } = &recipes[part];
             let origin = model_entry(section, Role::Group).map_or(&section.origin, |entry| &entry.origin);
             let sampler = galaxy.sampler(number).map_err(|flaw| {
@@ -133,24 +136,7 @@ impl Blueprint {
             }
             parts.push((components[number].clone(), sampler, self.groups[part].members.clone()));
         }
-        self.galaxies.push(Prepared { centre, axes, is_held: !backgrounds.is_empty(), parts });
-        Ok(())
-    }
-
-    /// Fills in the members of its groups, for which `bodies` has [grown](Bodies::grow).
-    pub fn draw(&self, bodies: &mut Bodies) {
-        for Prepared { centre, axes, is_held, parts } in &self.galaxies {
-            for (_, sampler, members) in parts {
-                sampler.fill(bodies, members.clone(), self.seed, &self.workers);
-            }
-            if centre.mass > 0.0 && !is_held {
-                let parts: Vec<_> = parts.iter().map(|(component, _, members)| (component, members.clone())).collect();
-                models::balance(bodies, &parts);
-            }
-            for (.., members) in parts {
-                models::place(bodies, members.clone(), *axes, centre);
-            }
-        }
+        Ok(Prepared { centre, axes, is_held: !backgrounds.is_empty(), parts })
     }
 }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::bodies::LARGEST_COORDINATE;
 use super::measures::Measures;
 use super::models;
+use super::swarm::Swarm;
 use crate::scenario::{Entry, Key, Role, Section, derived, keys};
 
 /// Bodies that came together, from one table or one model.
@@ -26,8 +27,11 @@ pub struct Group {
     pub softening: Option<f64>,
     /// The one that its model brings, for use if the user gives none to it or to the run.
     pub model_softening: Option<f64>,
-    /// The model that they were drawn from.
+    /// The model that they were drawn from, as a galaxy or a part of one.
     pub model: Option<GroupModel>,
+    /// Or the cloud or the belt.
+    #[serde(default)]
+    pub swarm: Option<Swarm>,
     /// The table, and the line of each member in it.
     #[serde(skip)]
     pub(super) source: Option<(PathBuf, Vec<usize>)>,
@@ -69,11 +73,15 @@ impl GroupModel {
 
     /// Its own x, y and z axes. A disk turns about the last.
     pub fn axes(&self) -> [Vector; 3] {
-        let [inclination, node] = self.tilt;
-        let circle = Elements { periapsis_distance: 1.0, inclination, node, ..Elements::default() };
-        let (x, y) = circle.to_state(1.0).unwrap_or_default();
-        [x, y, vector::cross(x, y)]
+        axes(self.tilt)
     }
+}
+
+/// The x, y and z axes of a group with this `tilt` and `tilt_node`.
+pub(super) fn axes([inclination, node]: [f64; 2]) -> [Vector; 3] {
+    let circle = Elements { periapsis_distance: 1.0, inclination, node, ..Elements::default() };
+    let (x, y) = circle.to_state(1.0).unwrap_or_default();
+    [x, y, vector::cross(x, y)]
 }
 
 /// The keys of a group that only a table can heed.
@@ -81,16 +89,18 @@ pub(super) const TABLE_KEYS: &[&Key] =
     &[keys::FILE, keys::PART, keys::COLUMNS, keys::GROUP_MASS, keys::KEEP_IDS, keys::DRAWN, keys::MODEL_SOFTENING];
 
 /// Those that record the model of a table, beside its parameters.
-const RECORD_KEYS: &[&Key] = &[keys::MODEL, keys::GALAXY, keys::PLANAR, keys::CENTRE, keys::TILT, keys::TILT_NODE];
+const RECORD_KEYS: &[&Key] =
+    &[keys::MODEL, keys::GALAXY, keys::PLANAR, keys::CENTRE, keys::DRIFT, keys::TILT, keys::TILT_NODE];
 
 impl Group {
     pub(crate) fn new(name: String, members: Range<usize>) -> Self {
-        Self { name, members, softening: None, model_softening: None, model: None, source: None }
+        Self { name, members, softening: None, model_softening: None, model: None, swarm: None, source: None }
     }
 
     /// The same group at other indices, which no longer match the lines of its table.
     pub(crate) fn moved_to(&self, members: Range<usize>) -> Self {
-        Self { name: self.name.clone(), members, model: self.model.clone(), source: None, ..*self }
+        let (name, model, swarm) = (self.name.clone(), self.model.clone(), self.swarm.clone());
+        Self { name, members, model, swarm, source: None, ..*self }
     }
 
     pub(super) fn file(&self) -> Option<&PathBuf> {
@@ -102,7 +112,7 @@ impl Group {
         let is_drawn = section.read(keys::DRAWN, Entry::switch)?.unwrap_or(false);
         let is_heeded = |entry: &&Entry| {
             let is_record = RECORD_KEYS.contains(&entry.key) || Role::of(entry.key.path).is_some();
-            let is_common = [keys::GROUP_NAME, keys::GROUP_SOFTENING].contains(&entry.key);
+            let is_common = [keys::GROUP_NAME, keys::GROUP_RADIUS, keys::GROUP_SOFTENING].contains(&entry.key);
             is_common || TABLE_KEYS.contains(&entry.key) || is_drawn && is_record && entry.origin.is_file()
         };
         if let Some(entry) = section.entries.iter().find(|entry| !is_heeded(entry)) {
@@ -126,6 +136,7 @@ impl Group {
             softening: softening(section, keys::GROUP_SOFTENING, measures)?,
             model_softening: softening(section, keys::MODEL_SOFTENING, measures)?,
             model: models::read(section, Role::Group, measures)?.map(record).transpose()?,
+            swarm: Swarm::read(section, measures)?,
             ..self
         })
     }
@@ -137,7 +148,8 @@ impl Group {
         let model =
             |old: GroupModel| GroupModel { model: old.model.converted(convert), centre: old.centre.map(length), ..old };
         let (softening, model_softening) = (self.softening.map(length), self.model_softening.map(length));
-        Self { softening, model_softening, model: self.model.map(model), ..self }
+        let swarm = self.swarm.map(|swarm| swarm.converted(convert));
+        Self { softening, model_softening, model: self.model.map(model), swarm, ..self }
     }
 }
 
@@ -154,6 +166,11 @@ pub(super) fn softening(section: &Section, key: &Key, measures: &Measures) -> Re
         length if length == 0.0 || (1.0 / LARGEST_COORDINATE..LARGEST_COORDINATE).contains(&length) => Ok(length),
         _ => Err(entry.mismatch(format_args!("0, or between {:e} and {LARGEST_COORDINATE:e}", 1e-75))),
     })
+}
+
+/// The radius that `section` gives to each of its bodies.
+pub(super) fn radius(section: &Section, measures: &Measures) -> Result<Option<f64>, InputError> {
+    section.read(keys::GROUP_RADIUS, |entry| measures.size(entry, Dimension::LENGTH))
 }
 
 pub(super) fn tilt(section: &Section, measures: &Measures) -> Result<[f64; 2], InputError> {

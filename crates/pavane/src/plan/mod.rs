@@ -1,6 +1,8 @@
 //! From a scenario to a plan: units converted, defaults chosen, and everything checked before any work starts.
 
+mod anchor;
 mod backgrounds;
+mod blueprint;
 mod bodies;
 mod galaxies;
 mod group;
@@ -13,6 +15,7 @@ mod placing;
 mod recipe;
 mod resolved;
 mod setup;
+mod swarm;
 mod tables;
 
 use std::num::NonZeroUsize;
@@ -25,9 +28,9 @@ use pavane_core::units::Dimension;
 use pavane_formats::InputError;
 
 pub(crate) use self::backgrounds::Surroundings;
+pub(crate) use self::blueprint::{Blueprint, Scene};
 pub use self::bodies::Columns;
 pub(crate) use self::bodies::{centre, check_numbers, describe, grow};
-pub(crate) use self::galaxies::{Blueprint, Scene};
 pub(crate) use self::group::recentre;
 pub use self::group::{Group, GroupModel};
 pub(crate) use self::measures::Measures;
@@ -38,6 +41,7 @@ pub(crate) use self::physics::{check_apart, named_gravity};
 pub(crate) use self::recipe::{Recipe, check_room};
 pub(crate) use self::resolved::{HEADING, forget_defaults};
 pub use self::setup::Setup;
+pub use self::swarm::Swarm;
 use crate::scenario::{Entry, Scenario, Section, keys};
 
 /// Past this many fixed steps, their number no longer fits the digits of a time.

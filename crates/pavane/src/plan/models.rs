@@ -21,17 +21,24 @@ pub(super) fn parameter_entry<'a>(section: &'a Section, role: Role, kind: &Kind,
     section.get(keys::find(&role.path(kind.name, name))?)
 }
 
-/// The model of `section`, if it has one.
-pub(super) fn read(section: &Section, role: Role, measures: &Measures) -> Result<Option<Model>, InputError> {
+/// The name of the section's model, if it has one, and an entry of it.
+pub(super) fn name(section: &Section, role: Role) -> Result<Option<(&'static str, &Entry)>, InputError> {
     let Some(first) = model_entry(section, role) else { return Ok(None) };
     let named = Role::of(first.key.path).map_or_else(|| first.clone(), |(_, name)| first.with(name));
-    let kind = named.choice(&role.kinds().collect::<Vec<_>>(), |kind| kind.name)?;
+    let kind = role.choice(&named)?;
     let mut others = section.entries.iter().filter_map(|entry| Some((entry, Role::of(entry.key.path)?.1)));
-    if let Some((entry, name)) = others.find(|&(_, name)| name != kind.name) {
-        let error = entry.refuse(format_args!("there are two models here, `{name}` and `{}`", kind.name));
+    if let Some((entry, name)) = others.find(|&(_, name)| name != kind) {
+        let error = entry.refuse(format_args!("there are two models here, `{name}` and `{kind}`"));
         return Err(error.remedy(format_args!("give each its own [[{}]]", role.key().table())));
     }
+    Ok(Some((kind, first)))
+}
 
+/// The model of `section`, if it has one that is no swarm.
+pub(super) fn read(section: &Section, role: Role, measures: &Measures) -> Result<Option<Model>, InputError> {
+    let Some((kind, first)) = name(section, role)?.and_then(|(name, first)| Some((Kind::named(name)?, first))) else {
+        return Ok(None);
+    };
     let (mut values, mut scale_radius) = (Vec::new(), 0.0);
     for parameter in kind.parameters {
         let entry = parameter_entry(section, role, kind, parameter.name);

@@ -1,6 +1,7 @@
 //! Placing bodies by their orbital elements, and finding the elements of placed ones.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::f64::consts::TAU;
 
 use pavane_core::orbit::{self, Elements};
@@ -33,9 +34,10 @@ impl Orbit {
 }
 
 /// What an orbit is around: some bodies, taken as one.
+#[derive(Default)]
 pub(crate) struct Centre {
     /// It is pinned if they all are.
-    point: Body,
+    pub(super) point: Body,
     heaviest: usize,
 }
 
@@ -46,8 +48,13 @@ impl Centre {
         Some(Self { point: Body { pinned, ..bodies.barycentre(members.iter().copied()) }, heaviest })
     }
 
+    /// A `point` that is no body.
+    pub(super) fn at(point: Body) -> Self {
+        Self { point, ..Self::default() }
+    }
+
     /// G (M + m) for a body of this `mass`; G M if the centre is pinned, since it then does not recoil.
-    fn strength(&self, mass: f64, gravitational_constant: f64) -> f64 {
+    pub(super) fn strength(&self, mass: f64, gravitational_constant: f64) -> f64 {
         gravitational_constant * (self.point.mass + if self.point.pinned { 0.0 } else { mass })
     }
 
@@ -131,17 +138,44 @@ pub(super) fn refuse(section: &Section, cause: impl std::fmt::Display) -> InputE
     section.get(keys::AROUND).or(orbit_entry(section)).map_or(&section.origin, |entry| &entry.origin).refuse(cause)
 }
 
+/// The index of each body, by its name.
+pub(super) struct Directory<'a> {
+    bodies: &'a Bodies,
+    by_name: HashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Directory<'a> {
+    pub fn of(bodies: &'a Bodies) -> Self {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for (id, name) in bodies.names() {
+            by_name.entry(name).or_default().extend(bodies.index_of(id));
+        }
+        Self { bodies, by_name }
+    }
+
+    /// The bodies that `entry` names, each once, in its order.
+    pub fn find(&self, entry: &Entry) -> Result<Vec<usize>, InputError> {
+        // A name may hold a comma.
+        let items = if self.one(entry).is_ok() { vec![entry.clone()] } else { entry.items() };
+        let (mut members, mut seen) =
+            (items.iter().map(|item| self.one(item)).collect::<Result<Vec<_>, _>>()?, HashSet::new());
+        members.retain(|&member| seen.insert(member));
+        Ok(members)
+    }
+
+    fn one(&self, item: &Entry) -> Result<usize, InputError> {
+        let name = item.text()?;
+        match self.by_name.get(name).map(Vec::as_slice) {
+            Some(&[member]) => Ok(member),
+            Some(_) => Err(item.refuse(format_args!("several bodies are called `{name}`")).remedy("rename one")),
+            None => Err(no_such_name(name, self.bodies.names().map(|(_, name)| name)).at(item.origin.place())),
+        }
+    }
+}
+
 /// For each body that is `orbiting`, its index and those of the bodies that it orbits.
 fn centres(bodies: &Bodies, sections: &[Section], orbiting: &[usize]) -> Result<Vec<(usize, Vec<usize>)>, InputError> {
-    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
-    for index in (0..bodies.len()).filter(|&index| !orbiting.is_empty() && !bodies.name(index).is_empty()) {
-        by_name.entry(bodies.name(index)).or_default().push(index);
-    }
-    let find = |item: &Entry| match by_name.get(item.text()?).map(Vec::as_slice) {
-        Some(&[member]) => Ok(member),
-        Some(_) => Err(item.refuse(format_args!("several bodies are called `{}`", item.text()?)).remedy("rename one")),
-        None => Err(no_such_name(item.text()?, bodies.names().map(|(_, name)| name)).at(item.origin.place())),
-    };
+    let directory = LazyCell::new(|| Directory::of(bodies));
     let centre = |index: usize| {
         let around = sections[index].get(keys::AROUND).ok_or_else(|| {
             refuse(
@@ -150,11 +184,8 @@ fn centres(bodies: &Bodies, sections: &[Section], orbiting: &[usize]) -> Result<
             )
             .remedy("add around = \"NAME\"")
         })?;
-        // A name may hold a comma.
-        let items = if find(around).is_ok() { vec![around.clone()] } else { around.items() };
-        let mut members = items.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let mut members = directory.find(around)?;
         members.sort_unstable();
-        members.dedup();
         if members.is_empty() || members.contains(&index) {
             return Err(around.mismatch("the name of another body"));
         }

@@ -4,16 +4,16 @@ use pavane_core::units::Dimension;
 use pavane_core::{Body, vector};
 use pavane_formats::InputError;
 
-use super::galaxies::Scene;
+use super::blueprint::Scene;
 use super::orbits;
-use super::recipe::Recipe;
+use super::recipe::{Contents, Part, Recipe};
 use crate::scenario::{Entry, Section, derived, keys};
 
 /// The groups of one galaxy.
-pub(super) struct Site {
+pub(super) struct Site<'a> {
     pub name: String,
-    /// Their numbers among the recipes.
-    pub parts: Vec<usize>,
+    /// Each with its number among the recipes.
+    pub parts: Vec<(usize, &'a Part)>,
     /// The entries that place and tilt it, from any of them. Those of its orbit are under a body's keys.
     pub section: Section,
 }
@@ -23,9 +23,10 @@ fn is_placing(entry: &Entry) -> bool {
 }
 
 /// Sorts `recipes` into galaxies. Those that name none and are not placed would all overlap, so they are one.
-pub(super) fn sites(recipes: &[Recipe]) -> Result<Vec<Site>, InputError> {
+pub(super) fn sites<'a>(recipes: &'a [Recipe]) -> Result<Vec<Site<'a>>, InputError> {
     let mut sites: Vec<(Option<Option<&str>>, Site)> = Vec::new();
-    for (number, Recipe { section, name, .. }) in recipes.iter().enumerate() {
+    for (number, Recipe { section, name, contents, .. }) in recipes.iter().enumerate() {
+        let Contents::Part(part) = contents else { continue };
         let label = section.read(keys::GALAXY, Entry::text)?;
         let shared = (label.is_some() || !section.entries.iter().any(is_placing)).then_some(label);
         let place = sites.iter().position(|(other, _)| shared.is_some() && *other == shared).unwrap_or_else(|| {
@@ -34,7 +35,7 @@ pub(super) fn sites(recipes: &[Recipe]) -> Result<Vec<Site>, InputError> {
             sites.len() - 1
         });
         let site = &mut sites[place].1;
-        site.parts.push(number);
+        site.parts.push((number, part));
         for entry in
             section.entries.iter().filter(|it| is_placing(it) || [keys::TILT, keys::TILT_NODE].contains(&it.key))
         {
@@ -70,7 +71,7 @@ pub(super) fn centres(sites: &[Site], recipes: &[Recipe], scene: &Scene) -> Resu
 }
 
 struct Placer<'a> {
-    sites: &'a [Site],
+    sites: &'a [Site<'a>],
     recipes: &'a [Recipe<'a>],
     scene: &'a Scene<'a>,
     centres: &'a [Option<Body>],
@@ -80,7 +81,7 @@ impl Placer<'_> {
     /// `None` while what it orbits is not yet placed.
     fn centre(&self, Site { parts, section, .. }: &Site) -> Result<Option<Body>, InputError> {
         let Scene { measures, gravitational_constant, surroundings, .. } = *self.scene;
-        let mass = parts.iter().map(|&part| self.recipes[part].component.distribution.mass()).sum();
+        let mass = parts.iter().map(|(_, part)| part.component.distribution.mass()).sum();
         if orbits::orbit_entry(section).is_none() {
             let read =
                 |key, dimension| section.read(key, |it| measures.vector(it, dimension)).map(Option::unwrap_or_default);
@@ -108,7 +109,7 @@ impl Placer<'_> {
     /// The galaxy, the group or the body that `around` names, as a point. A component stands for its whole galaxy.
     fn host(&self, around: &Entry) -> Result<Option<Body>, InputError> {
         let (name, Scene { bodies, groups, .. }) = (around.text()?, *self.scene);
-        let has_part = |site: &Site| site.parts.iter().any(|&part| self.recipes[part].name == name);
+        let has_part = |site: &Site| site.parts.iter().any(|&(part, _)| self.recipes[part].name == name);
         if let Some(number) = self.sites.iter().position(|site| site.name == name || has_part(site)) {
             return Ok(self.centres[number].clone());
         }

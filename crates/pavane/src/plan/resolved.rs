@@ -100,6 +100,9 @@ impl Plan {
             }
             if let Some(model) = &group.model {
                 out.record(model);
+            } else if let Some(swarm) = &group.swarm {
+                out.put(keys::DRAWN, true);
+                out.text += &swarm.to_toml();
             }
         }
     }

@@ -9,14 +9,15 @@ use pavane_formats::table::Table;
 use pavane_formats::{InputError, Place};
 
 use super::backgrounds::Surroundings;
+use super::blueprint::{Blueprint, Scene};
 use super::bodies;
-use super::galaxies::{Blueprint, Scene};
 pub(super) use super::group::Group;
 use super::group::recentre;
 use super::measures::Measures;
 use super::orbits::{self, Orbit};
 use super::recipe::{self, Recipe};
-use super::tables::{extend_under_own_ids, read_table};
+use super::swarm::Swarm;
+use super::tables::{extend_under_own_ids, give_radius, read_table};
 use crate::RunFolder;
 use crate::scenario::{self, Entry, Past, Scenario, Section, keys};
 
@@ -203,6 +204,10 @@ impl Setup {
     /// Where the body at `index` was typed.
     pub(super) fn place(&self, scenario: &Scenario, index: usize) -> Option<Place> {
         match self.groups.iter().find(|group| group.members.contains(&index)) {
+            Some(Group { source: None, swarm: Some(swarm), .. }) => {
+                let is_its = |it: &&Section| Swarm::read(it, &self.measures).is_ok_and(|it| it.as_ref() == Some(swarm));
+                scenario.groups.iter().find(is_its)?.origin.place()
+            }
             Some(Group { source, members, .. }) => source.as_ref().map(|(file, lines)| {
                 lines.get(index - members.start).map_or(Place::file(file), |&line| Place::line(file.display(), line))
             }),
@@ -242,7 +247,7 @@ fn supplies<'a>(scenario: &'a Scenario, measures: &mut Measures) -> Result<Vec<S
             supplies.push(Supply::Model(recipe));
             continue;
         }
-        let (file, table) = read_table(section, measures)?;
+        let (file, mut table) = read_table(section, measures)?;
         if let Some(units) = &table.units {
             // A table lends its units to the run only if no bare number could be taken for one of them unawares.
             if has_others || !supplies.is_empty() {
@@ -254,6 +259,7 @@ fn supplies<'a>(scenario: &'a Scenario, measures: &mut Measures) -> Result<Vec<S
             }
             measures.units = Some(units.clone());
         }
+        give_radius(&mut table, section, measures)?;
         supplies.push(Supply::Table(section, file, table));
     }
     recipe::check_room(supplies.iter().filter_map(Supply::recipe))?;
@@ -264,7 +270,10 @@ fn supplies<'a>(scenario: &'a Scenario, measures: &mut Measures) -> Result<Vec<S
 /// their softening depends on it.
 fn regroup(groups: &mut Vec<Group>, folder: &RunFolder, measures: &Measures) -> Result<(), InputError> {
     let original = folder.scenario()?;
-    let matters = |section: &Section| [keys::GROUP_SOFTENING, keys::DRAWN].iter().any(|key| section.get(key).is_some());
+    let is_swarm = |section: &Section| matches!(Swarm::read(section, measures), Ok(Some(_)));
+    let matters = |section: &Section| {
+        section.get(keys::GROUP_SOFTENING).is_some() || section.get(keys::DRAWN).is_some() && !is_swarm(section)
+    };
     if !original.groups.iter().any(matters) || groups.first().is_none_or(|all| all.softening.is_some()) {
         return Ok(());
     }

@@ -9,6 +9,7 @@ use pavane_formats::InputError;
 use pavane_formats::snapshot::{self, Snapshot};
 use pavane_formats::table::{self, ReadOptions, Table};
 
+use super::group;
 use super::measures::Measures;
 use crate::scenario::{Entry, Section, keys};
 use crate::{Scenario, Setup, memory};
@@ -42,6 +43,19 @@ pub(super) fn read_table(section: &Section, measures: &Measures) -> Result<(Path
         _ => table::read(&file, &options),
     };
     Ok((file, table.map_err(|error| error.at(entry.origin.place()))?))
+}
+
+/// Gives the bodies of a `table` the radius in its `section`, if there is one.
+pub(super) fn give_radius(table: &mut Table, section: &Section, measures: &Measures) -> Result<(), InputError> {
+    let (Some(entry), Some(radius)) = (section.get(keys::GROUP_RADIUS), group::radius(section, measures)?) else {
+        return Ok(());
+    };
+    if table.bodies.radii().iter().any(|&own| own > 0.0) {
+        let error = entry.refuse("the group is given a radius, but the bodies of its file have their own");
+        return Err(error.remedy(keys::GROUP_RADIUS.removal()));
+    }
+    table.bodies.sizes_mut().1.fill(radius);
+    Ok(())
 }
 
 /// A snapshot as a table with no lines.

@@ -3,8 +3,14 @@
 use std::sync::LazyLock;
 
 use pavane_core::models::{KINDS, Kind, Parameter};
+use pavane_formats::InputError;
 
+use super::Entry;
 use super::keys::{self, KEYS, Key};
+
+/// The names of the swarms, whose parameters are listed among the keys.
+pub(crate) const CLOUD: &str = "cloud";
+pub(crate) const BELT: &str = "belt";
 
 /// What a model is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,11 +30,17 @@ impl Role {
         }
     }
 
-    pub fn kinds(self) -> impl Iterator<Item = &'static Kind> + Clone {
+    fn kinds(self) -> impl Iterator<Item = &'static Kind> + Clone {
         KINDS.iter().copied().filter(move |kind| match self {
             Self::Group => kind.has_bodies(),
             Self::Background => kind.has_potential(),
         })
+    }
+
+    /// The name of the model that `entry` picks from those for this role.
+    pub fn choice(self, entry: &Entry) -> Result<&'static str, InputError> {
+        let swarms = [CLOUD, BELT].into_iter().filter(|_| self == Self::Group);
+        entry.choice(&self.kinds().map(|kind| kind.name).chain(swarms).collect::<Vec<_>>(), |name| name)
     }
 
     pub fn takes(self, parameter: &Parameter) -> bool {

@@ -101,11 +101,12 @@ keys! {
     PART = "group.part", "NAME", "The one group or particle type to take from a snapshot, or its number from 0. Default: all";
     COLUMNS = "group.columns" or "columns", "NAMES", "The columns of a table with no heading, such as mass,x,y,z,vx,vy,vz";
     GROUP_MASS = "group.mass", "MASS", "The mass of each body, for a table with no mass column";
+    GROUP_RADIUS = "group.radius", "LENGTH", "The radius of each body, for a model or a table with no radii. Default 0";
     KEEP_IDS = "group.keep_ids", "BOOL", "Take the ids from the id column of a table that Pavane wrote. Default false";
     GROUP_SOFTENING = "group.softening", "LENGTH", "Its own softening length. Default: that of the run, or else its model's";
     MODEL = "group.model", "MODEL", "In place of a file, a model to draw from, as in model.plummer = { mass = 1, scale_radius = 1 }";
     COUNT = "group.count", "N", "How many bodies to draw. With unequal masses, by default as many as make up the model's";
-    PLANAR = "group.planar", "BOOL", "Lay the model in its x-y plane. Default false";
+    PLANAR = "group.planar", "BOOL", "Lay the model in its plane. Default false";
     VELOCITIES = "group.velocities", "NAME", "equilibrium (default), circular or bound";
     SPIN_AXIS = "group.axis", "NAME", "common or random: what the bodies go round. Default: random for a sphere in equilibrium";
     SPEED_FACTOR = "group.speed_factor", "NUMBER", "What multiplies the velocities within the model. Default 1";
@@ -113,12 +114,27 @@ keys! {
     MASSES = "group.masses", "NAME", "equal (default), random, salpeter or kroupa";
     MASS_RANGE = "group.mass_range", "MASSES", "The lightest and the heaviest. Default for the two laws: 0.08 to 100 Msun";
     GALAXY = "group.galaxy", "TEXT", "The galaxy that it is a part of. Its parts share their place, tilt and equilibrium";
-    CENTRE = "group.position", "VECTOR", "The centre of its galaxy; or give an orbit, as for a body. Default: the origin";
-    DRIFT = "group.velocity", "VECTOR", "The velocity of its galaxy. Default: at rest";
-    TILT = "group.tilt", "ANGLE", "The inclination of its galaxy to the x-y plane; 180 turns it over. Default 0";
+    CENTRE = "group.position", "VECTOR", "The centre of its galaxy, in place of an orbit as for a body; or a cloud's offset. Default: the origin";
+    DRIFT = "group.velocity", "VECTOR", "The velocity of its galaxy, or a cloud's relative to what it is at. Default: at rest";
+    TILT = "group.tilt", "ANGLE", "The inclination of its galaxy or its belt to the x-y plane; 180 turns it over. Default 0";
     TILT_NODE = "group.tilt_node", "ANGLE", "The longitude of the line that it is tilted about. Default 0, the x axis";
     DRAWN = "group.drawn", "BOOL", "In a stored run: the file holds the bodies of the model, which is only a record";
     MODEL_SOFTENING = "group.model_softening", "LENGTH", "In a stored run: the softening that the model brought";
+
+    CLOUD_AT = "group.model.cloud.at", "NAMES", "Its centre: a body, a list of bodies, or with `of` one of L1 to L5. Default: the origin";
+    CLOUD_OF = "group.model.cloud.of", "NAMES", "The two bodies whose Lagrange point it is at";
+    SPREAD = "group.model.cloud.spread", "LENGTH", "Required: the standard deviation of each coordinate";
+    SPEED_SPREAD = "group.model.cloud.speed_spread", "SPEED", "That of each component of the velocity. Default 0";
+    CLOUD_MASS = "group.model.cloud.mass", "MASS", "The total mass. Default 0";
+    BELT_AROUND = "group.model.belt.around", "NAMES", "The body that it orbits, or a list of bodies for their centre of mass";
+    BELT_AXIS = "group.model.belt.a", "RANGE", "The semi-major axis. Each element is one number, or uniform in [from, to]";
+    BELT_PERIAPSIS_DISTANCE = "group.model.belt.q", "RANGE", "The least distance, in place of a";
+    BELT_ECCENTRICITY = "group.model.belt.e", "RANGE", "The eccentricity, below 1. Default 0";
+    BELT_INCLINATION = "group.model.belt.i", "RANGE", "The inclination, up to 180. Default 0";
+    BELT_NODE = "group.model.belt.node", "RANGE", "The longitude of the ascending node. Default: any, or 0 for a flat belt";
+    BELT_PERIAPSIS = "group.model.belt.periapsis", "RANGE", "The argument of periapsis. Default: any";
+    BELT_MEAN_ANOMALY = "group.model.belt.mean_anomaly", "RANGE", "The mean anomaly. Default: any";
+    BELT_MASS = "group.model.belt.mass", "MASS", "The total mass. Default 0";
 
     BACKGROUND_NAME = "background.name", "TEXT", "What an orbit can be around. Default: the name of its model";
     BACKGROUND_MODEL = "background.model", "MODEL", "A fixed potential, as in model.plummer = { mass = 1, scale_radius = 1 }";
@@ -156,8 +172,12 @@ keys! {
 }
 
 /// Sets of keys of which only one can be given, so that a flag for one displaces another in the file.
-pub(crate) const RIVALS: &[&[&Key]] =
-    &[&[FRAMES, EVERY], &[AXIS, PERIAPSIS_DISTANCE, PERIOD], &[TRUE_ANOMALY, MEAN_ANOMALY]];
+pub(crate) const RIVALS: &[&[&Key]] = &[
+    &[FRAMES, EVERY],
+    &[AXIS, PERIAPSIS_DISTANCE, PERIOD],
+    &[TRUE_ANOMALY, MEAN_ANOMALY],
+    &[BELT_AXIS, BELT_PERIAPSIS_DISTANCE],
+];
 
 /// The key with this dotted name.
 pub(crate) fn find(path: &str) -> Option<&'static Key> {

@@ -10,6 +10,9 @@ use super::{Role, Scenario, Value, derived, parse};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
+/// What a call can say for a group's `radius`, since some models have a parameter of that name.
+const BODY_RADIUS: &str = "body_radius";
+
 /// A new value.
 #[derive(Clone, Copy)]
 enum Given<'a> {
@@ -164,9 +167,10 @@ impl Section {
     /// The section of a model of this `kind`, whose parameters a call gives among its other `keys`.
     pub(crate) fn of_model(role: Role, kind: &str, keys: &[(String, Value)]) -> Result<Self, InputError> {
         let mut section = Self { entries: parse::call(role.key().path, &kind.into())?, origin: Origin::Call };
-        section.entries[0].choice(&role.kinds().collect::<Vec<_>>(), |kind| kind.name)?;
+        let kind = role.choice(&section.entries[0])?;
         for (name, value) in keys {
-            let mut paths = [role.path(kind, name), format!("{}.{name}", role.key().table())].into_iter();
+            let of_section = if name == BODY_RADIUS { keys::GROUP_RADIUS.name() } else { name };
+            let mut paths = [role.path(kind, name), format!("{}.{of_section}", role.key().table())].into_iter();
             let path = paths.find(|path| keys::find(path).is_some() || keys::is_table(path));
             let path = path.ok_or_else(|| unknown_argument(role, kind, name))?;
             parse::call(&path, value)?.into_iter().for_each(|entry| section.insert(entry));

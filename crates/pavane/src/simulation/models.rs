@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use pavane_core::models::Kind;
 use pavane_formats::InputError;
 
 use super::Simulation;
@@ -50,6 +49,8 @@ impl ModelSpec {
         mass;
         /// Its scale radius.
         scale_radius;
+        /// The radius of each body. It is the group's `radius`, whatever the model means by that word.
+        body_radius;
         /// Where its centre is.
         position;
         /// How its centre moves.
@@ -57,13 +58,13 @@ impl ModelSpec {
     }
 
     pub(super) fn section(&self, role: Role) -> Result<Section, InputError> {
-        let kind = Kind::named(&self.kind.to_lowercase());
-        Section::of_model(role, kind.map_or(&self.kind, |kind| kind.name), &self.keys)
+        Section::of_model(role, &self.kind, &self.keys)
     }
 }
 
 impl Simulation {
-    /// Adds a group that is drawn from a model, in equilibrium on its own, and returns its indices.
+    /// Adds a group that is drawn from a model, and returns its indices. It is in equilibrium on its own, unless it is
+    /// a [`Swarm`](crate::Swarm) about bodies that are there already.
     ///
     /// ```
     /// use pavane::{ModelSpec, Simulation};

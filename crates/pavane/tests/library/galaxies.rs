@@ -39,10 +39,6 @@ until = 4
 
 const MILKY_WAY: &str = "units = 'kpc,Myr,Msun'\n[[background]]\nname = 'Galaxy'\nmodel = 'milky_way'\n";
 
-fn setup(text: &str, settings: &[&str]) -> Setup {
-    Setup::new(&with(Scenario::parse("test.toml", text).unwrap(), settings).unwrap()).unwrap()
-}
-
 /// All that a group keeps.
 fn kept(groups: &[Group]) -> Vec<String> {
     let fields = |it: &Group| format!("{:?}", (&it.name, &it.members, it.softening, it.model_softening, &it.model));

@@ -8,8 +8,9 @@ mod refusals;
 mod scenarios;
 mod simulations;
 mod snapshots;
+mod swarms;
 
-use pavane::{Bodies, InputError, Plan, Run, Scenario, Vector};
+use pavane::{Bodies, InputError, Plan, Run, Scenario, Setup, Vector};
 
 /// A star and a test particle on a circle of radius 1, with more `text` after them.
 fn kepler(text: &str) -> String {
@@ -27,6 +28,10 @@ fn with(mut scenario: Scenario, settings: &[&str]) -> Result<Scenario, InputErro
 
 fn plan(text: &str, settings: &[&str]) -> Result<Plan, InputError> {
     Plan::new(&with(Scenario::parse("test.toml", text)?, settings)?)
+}
+
+fn setup(text: &str, settings: &[&str]) -> Setup {
+    Setup::new(&with(Scenario::parse("test.toml", text).unwrap(), settings).unwrap()).unwrap()
 }
 
 fn example(name: &str, settings: &[&str]) -> Plan {

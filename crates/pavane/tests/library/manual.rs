@@ -57,7 +57,7 @@ fn the_manuals_scenario_runs() {
 }
 
 #[test]
-fn the_page_on_galaxies_lists_every_model_and_its_scenarios_are_sound() {
+fn the_page_on_galaxies_lists_every_model() {
     let parameter = |Parameter { name, fallback, help, .. }: &Parameter| match fallback {
         Fallback::Required => format!("`{name}`: {help}"),
         Fallback::Quantity(value) => format!("`{name}` ({value}): {help}"),
@@ -71,10 +71,12 @@ fn the_page_on_galaxies_lists_every_model_and_its_scenarios_are_sound() {
     };
     let heading = cells(["model", "for a", "is", "parameters"]);
     check_table("galaxies.md", "models", [heading].into_iter().chain(KINDS.iter().map(row)).collect());
+}
 
-    for scenario in
-        fs::read_to_string(page("galaxies.md")).unwrap().split("```").filter_map(|it| it.strip_prefix("toml"))
-    {
+#[test]
+fn the_scenarios_with_models_are_sound() {
+    let pages = ["galaxies.md", "swarms.md"].map(|name| fs::read_to_string(page(name)).unwrap());
+    for scenario in pages.iter().flat_map(|page| page.split("```")).filter_map(|it| it.strip_prefix("toml")) {
         assert_eq!(plan(scenario, &[]).unwrap().setup().notes(), [""; 0]);
     }
 }
