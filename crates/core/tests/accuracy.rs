@@ -86,7 +86,8 @@ fn the_energy_error_grows_as_the_square_root_of_time_with_no_bias() {
 fn every_simd_level_keeps_the_energy_of_comets() {
     for simd in SimdLevel::available() {
         let [_, (mean, spread)] = comet_ensemble(16, 0, [1.0, 100.0], simd);
-        assert!(spread < 1e-13 && mean.abs() < 3.0 * spread / 4.0, "{simd:?}: {mean:e} ± {spread:e}");
+        // Over 400 comets the spread is 9.4e-14, and that of 16 scatters about it by 18%.
+        assert!(spread < 1.5e-13 && mean.abs() < 3.0 * spread / 4.0, "{simd:?}: {mean:e} ± {spread:e}");
     }
 }
 
