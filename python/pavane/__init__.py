@@ -19,6 +19,7 @@ from pavane._native import VERSION as __version__
 # Each name is imported when it is first used, so that the `pavane` command does not wait for NumPy.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pavane.analysis import Approach, Hosts, Line, Spectrum, Steps, spectrum
     from pavane.arrays import accelerations, ensemble, potentials
     from pavane.body import Body
     from pavane.errors import InputError, PavaneWarning, RunError
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from pavane.simulation import Simulation, examples, load
 else:
     _HOMES = {
+        "analysis": ("Approach", "Hosts", "Line", "Spectrum", "Steps", "spectrum"),
         "arrays": ("accelerations", "ensemble", "potentials"),
         "body": ("Body",),
         "errors": ("InputError", "PavaneWarning", "RunError"),
@@ -49,14 +51,19 @@ else:
 
 
 __all__ = [
+    "Approach",
     "Body",
+    "Hosts",
     "InputError",
+    "Line",
     "Orbit",
     "PavaneWarning",
     "Result",
     "RunError",
     "RunFolder",
     "Simulation",
+    "Spectrum",
+    "Steps",
     "Track",
     "__version__",
     "accelerations",
@@ -65,4 +72,5 @@ __all__ = [
     "load",
     "open_run",
     "potentials",
+    "spectrum",
 ]

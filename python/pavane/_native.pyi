@@ -9,7 +9,24 @@ from typing_extensions import Self
 
 from pavane._types import Floats, Path, Units
 
-__all__ = ["VERSION", "Cast", "Core", "Ensemble", "Field", "Folder", "command", "examples", "keywords", "measure"]
+__all__ = [
+    "VERSION",
+    "Cast",
+    "Core",
+    "Ensemble",
+    "Field",
+    "Folder",
+    "approaches",
+    "command",
+    "examples",
+    "hosts",
+    "keywords",
+    "measure",
+    "orbits",
+    "series",
+    "spectrum",
+    "spectrum_of",
+]
 
 VERSION: str
 
@@ -25,6 +42,13 @@ _Columns: TypeAlias = Sequence[Floats | None]
 _FloatColumn: TypeAlias = Literal["masses", "radii", "positions", "velocities"]
 #: Bodies, times, energy errors, positions, velocities.
 _Frames: TypeAlias = tuple[Cast, Floats, Floats, Floats, Floats]
+#: Time, the two ids, mass.
+_Merger: TypeAlias = tuple[float, int, int, float]
+#: Time, kind, the two ids, distance, speed.
+_Encounter: TypeAlias = tuple[float, str, list[int], float, float]
+_Source: TypeAlias = Folder | _Frames
+#: Periods, amplitudes, and the period and the amplitude of each line.
+_Spectrum: TypeAlias = tuple[Floats, Floats, list[tuple[float, float]]]
 _Report: TypeAlias = Callable[[float, str], object]
 _Remarks: TypeAlias = list[tuple[int, str]]
 
@@ -32,11 +56,24 @@ def command(arguments: Sequence[str]) -> int: ...
 def examples() -> list[tuple[str, str]]: ...
 def keywords() -> list[tuple[str, str]]: ...
 def measure(column: str, value: _Value, units: Units | None) -> float: ...
+def orbits(source: _Source, body: int, around: Sequence[int]) -> tuple[Floats, int | None]: ...
+def series(source: _Source, of: str, body: int, around: Sequence[int]) -> Floats: ...
+def spectrum(source: _Source, of: str, body: int, around: Sequence[int], count: int) -> _Spectrum: ...
+def spectrum_of(times: Floats, values: Floats, count: int) -> _Spectrum: ...
+def hosts(source: _Source, body: int) -> list[tuple[int, str, bool]]: ...
+def approaches(source: _Source, body: int, count: int) -> list[tuple[int, str, float, float, float, str]]: ...
 
 @final
 class Cast:
-    def __new__(cls, rows: Sequence[_Row], gravitational_constant: float, is_whole: bool) -> Self: ...
-    def __getnewargs__(self) -> tuple[list[_Row], float, bool]: ...
+    def __new__(
+        cls,
+        rows: Sequence[_Row],
+        gravitational_constant: float,
+        is_whole: bool,
+        mergers: Sequence[_Merger] = ...,
+        encounters: Sequence[_Encounter] = ...,
+    ) -> Self: ...
+    def __getnewargs__(self) -> tuple[list[_Row], float, bool, list[_Merger], list[_Encounter]]: ...
     def __len__(self) -> int: ...
     @overload
     def column(self, name: _FloatColumn) -> Floats: ...
@@ -46,9 +83,6 @@ class Cast:
     def column(self, name: Literal["names"]) -> list[str]: ...
     def row(self, body: _Pick) -> _Row: ...
     def index(self, body: _Pick) -> int: ...
-    def orbits(
-        self, positions: Floats, velocities: Floats, body: _Pick, around: Sequence[_Pick]
-    ) -> tuple[Floats, int | None]: ...
 
 @final
 class Core:
@@ -119,4 +153,12 @@ class Folder:
     def diagnostics(self) -> list[tuple[str, Floats]]: ...
     def events(self) -> list[tuple[Any, ...]]: ...
     def frames(self, only: _Value | None, numbers: Sequence[int] | None) -> _Frames: ...
-    def plot(self, kind: str, file: Path) -> None: ...
+    def steps(self) -> tuple[list[Floats], bool, list[Floats]]: ...
+    def plot(
+        self,
+        kind: str,
+        file: Path,
+        bodies: tuple[str | None, Sequence[str], Sequence[str]],
+        of: str | None,
+        count: int | None,
+    ) -> None: ...

@@ -31,6 +31,26 @@ Names: TypeAlias = str | Body | Sequence[str | Body]
 #: A name, an index or a body.
 BodyKey: TypeAlias = str | SupportsIndex | Body
 BodyKeys: TypeAlias = BodyKey | slice | Iterable[Any]
+#: What can be followed through the frames.
+Measure: TypeAlias = Literal[
+    "distance", "energy", "a", "q", "e", "i", "node", "periapsis", "true_anomaly", "mean_anomaly", "period"
+]
+PlotKind: TypeAlias = Literal[
+    "orbits",
+    "energy",
+    "density",
+    "profile",
+    "rotation",
+    "lagrangian",
+    "tree",
+    "distance",
+    "elements",
+    "host",
+    "spectrum",
+    "approaches",
+    "steps",
+    "step-histogram",
+]
 #: Whether to show a bar, or what to call with the share that is done and a line of news.
 Progress: TypeAlias = bool | Callable[[float, str], object] | None
 
@@ -118,6 +138,7 @@ class FileKeywords(TypedDict, total=False):
 
     format: Literal["csv", "hdf5"] | None
     picture: Literal["svg", "png", "none"] | None
+    view: str | Sequence[str] | None
     checkpoint_every: Number | None
 
 

@@ -47,7 +47,8 @@ def warn(messages: Iterable[str]) -> None:
 
 
 _KEYWORDS = dict(_native.keywords())
-_FLAGS = "|".join(word.replace("_", "-") for word in (*_KEYWORDS.values(), "out", "overwrite"))
+_OF_PLOTS = ("body", "around", "of", "count")
+_FLAGS = "|".join(word.replace("_", "-") for word in (*_KEYWORDS.values(), "out", "overwrite", *_OF_PLOTS))
 _FLAG = rf"(?<=[ ])--({_FLAGS})\b(?![-=])(?: (?!(?:and|in|or|replaces|to|with)\b)([\w.+-]+(?:,\w+)*|\"[^\"]*\"))?"
 
 

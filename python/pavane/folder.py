@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pavane import _native, _tables, _values
 from pavane._picking import Among
+from pavane.analysis import Approach, Steps, checked_count
 from pavane.errors import InputError
 from pavane.result import Result, Track
 
 if TYPE_CHECKING:
     import pathlib
 
-    from pavane._types import BodyKey, BodyKeys, Floats, Path, Units
+    from pavane._types import BodyKey, BodyKeys, Floats, Measure, Path, PlotKind, Units
 
 _EVENT_COLUMNS = ("time", "kind", "body", "other", "distance", "speed", "body_id", "other_id")
 
@@ -71,6 +72,10 @@ class RunFolder(Result):
         cast: _native.Cast = known["cast"]
         return cast
 
+    def _source(self) -> _native._Source:
+        source: _native._Source = self._known().get("frames", self._folder)
+        return source
+
     @property
     def path(self) -> pathlib.Path:
         """Where it is."""
@@ -113,6 +118,16 @@ class RunFolder(Result):
         """The rows of `events.csv`."""
         return [dict(zip(_EVENT_COLUMNS, row, strict=True)) for row in self._folder.events()]
 
+    @property
+    def steps(self) -> Steps:
+        """The substeps of each base step if the run recorded them, and otherwise the steps between its frames."""
+        (times, counts), are_substeps, (edges, heights) = self._folder.steps()
+        return Steps(times, counts, are_substeps, (heights, edges))
+
+    def approaches(self, body: BodyKey, count: int = 10) -> list[Approach]:
+        """As for a `Result`, but read one frame at a time, and with the events of bodies that have no frames."""
+        return self._approaches(self._folder, body, count)
+
     def read(self, only: BodyKeys | None = None, frames: int | slice | Sequence[int] | None = None) -> Result:
         """A part of the trajectory, in no more memory than that part needs.
 
@@ -137,10 +152,33 @@ class RunFolder(Result):
         return self.read(only=self._cast().index(Among(self._cast(), self._token).one(body)))[0]
 
     def plot(
-        self, kind: Literal["orbits", "energy", "density", "profile", "rotation", "lagrangian", "tree"], file: Path
+        self,
+        kind: PlotKind,
+        file: Path,
+        *,
+        body: BodyKeys | None = None,
+        around: BodyKeys | None = None,
+        of: Measure | None = None,
+        view: BodyKeys | None = None,
+        count: int | None = None,
     ) -> None:
-        """Draws what `pavane plot` does, into a file whose name ends in .png or .svg."""
-        self._folder.plot(kind, _values.path(file))
+        """Draws what `pavane plot` does, into a file whose name ends in .png or .svg.
+
+        Args:
+            body: The body that it is about; for "host", any number.
+            around: What that body is measured from. Default: its host at the start.
+            of: The one element to show, or the series to take the spectrum of.
+            view: For "orbits": a body to centre on, two to co-rotate with, or "none".
+            count: How many approaches to list, or lines of a spectrum to name.
+        """
+
+        def typed(bodies: BodyKeys | None) -> list[str]:
+            if bodies is None or isinstance(bodies, str):
+                return [] if bodies is None else [bodies]
+            return list(Among(self._cast(), self._token).only(bodies))
+
+        bodies = ",".join(typed(body)) or None, typed(around), typed(view)
+        self._folder.plot(kind, _values.path(file), bodies, of, None if count is None else checked_count(count))
 
     def __fspath__(self) -> str:
         return self._path

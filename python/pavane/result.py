@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pavane import _tables
+from pavane import _native, _tables
 from pavane._native import Cast
 from pavane._picking import Among
+from pavane.analysis import Approach, Hosts, Spectrum, checked_count, from_terms
 from pavane.errors import InputError
 from pavane.orbit import Orbit, from_rows
 
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     import pandas
     from numpy.typing import NDArray
 
-    from pavane._native import _Frames
-    from pavane._types import BodyKey, BodyKeys, Floats, Units
+    from pavane._native import _Frames, _Source
+    from pavane._types import BodyKey, BodyKeys, Floats, Measure, Units
 
 
 class Track(NamedTuple):
@@ -105,15 +106,72 @@ class Result:
             raise InputError("this run kept no frames\n  ask for some, as in sim.run(until=10, frames=100)")
         return self._frames()
 
+    def _source(self) -> _Source:
+        """Where an analysis finds the frames."""
+        return self._whole()
+
+    def _ids(self, body: BodyKey, around: BodyKeys | None = None) -> tuple[int, list[int]]:
+        cast = self._cast()
+        among = Among(cast, self._token)
+        return cast.row(among.one(body))[0], [cast.row(member)[0] for member in among.several(around)]
+
     def orbit(self, body: BodyKey, around: BodyKeys | None = None) -> Orbit[Floats]:
         """The elements of `body` at each frame.
 
         `around` is as for `Simulation.orbit`, and is chosen at the start. It is required if `only` left bodies out.
+        Here and in the other analyses, a body that merged goes on as the one that it went into.
         """
-        cast, _, _, positions, velocities = self._whole()
-        among = Among(cast, self._token)
-        rows, host = cast.orbits(positions, velocities, among.one(body), among.several(around))
-        return from_rows(rows, (cast.row(host)[1] or host) if around is None and host is not None else around)
+        rows, host = _native.orbits(self._source(), *self._ids(body, around))
+        if around is None and host is not None:
+            around = self._cast().row((host,))[1] or self._cast().index((host,))
+        return from_rows(rows, around)
+
+    def distance(self, body: BodyKey, around: BodyKeys | None = None) -> Floats:
+        """(frames,): how far `body` is from the centre of its `orbit`; NaN once either is gone, or the two are one.
+
+        >>> result = pavane.load("outer-planets").run(until="100 yr", frames=200)
+        >>> round(float(result.distance("Jupiter", "Sun").max()), 1)
+        5.5
+        """
+        return _native.series(self._source(), "distance", *self._ids(body, around))
+
+    def energy(self, body: BodyKey, around: BodyKeys | None = None) -> Floats:
+        """(frames,): the energy of that orbit for each unit of mass, v²/2 - G (M + m) / r; negative while bound."""
+        return _native.series(self._source(), "energy", *self._ids(body, around))
+
+    def hosts(self, body: BodyKey) -> Hosts:
+        """What `body` orbits at each frame: the heavier body with the strongest tide on it.
+
+        >>> hosts = pavane.load("alpha-centauri").run().hosts("planet")
+        >>> hosts.names[0], hosts.names[-1]
+        ('Proxima', 'A')
+        """
+        rows = _native.hosts(self._source(), self._ids(body)[0])
+        ids, bound = np.array([row[0] for row in rows], np.int64), np.array([row[2] for row in rows], np.bool_)
+        return Hosts(ids, [row[1] for row in rows], bound)
+
+    def spectrum(
+        self, body: BodyKey, around: BodyKeys | None = None, *, of: Measure = "distance", count: int = 5
+    ) -> Spectrum:
+        """The periods in the distance, the energy or an element of `body`, with up to `count` of the strongest.
+
+        >>> result = pavane.load("outer-planets").run(until="500 yr", frames=1000)
+        >>> round(result.spectrum("Jupiter", "Sun").lines[0].period, 2)
+        11.86
+        """
+        return from_terms(_native.spectrum(self._source(), of, *self._ids(body, around), checked_count(count)))
+
+    def approaches(self, body: BodyKey, count: int = 10) -> list[Approach]:
+        """The `count` bodies that came nearest to `body`, the nearest first.
+
+        >>> result = pavane.load("outer-planets").run(until="100 yr", frames=200)
+        >>> [approach.name for approach in result.approaches("Jupiter", 2)]
+        ['Saturn', 'Sun']
+        """
+        return self._approaches(self._source(), body, count)
+
+    def _approaches(self, source: _Source, body: BodyKey, count: int) -> list[Approach]:
+        return [Approach(*row) for row in _native.approaches(source, self._ids(body)[0], checked_count(count))]
 
     def to_pandas(self) -> pandas.DataFrame:
         """A table with a row for each body in each frame: time, id, name, mass, x, y, z, vx, vy and vz.

@@ -529,7 +529,7 @@ class Simulation(Strict):
             overwrite: Replace any run that is in that folder.
             progress: By default a run of over a second shows a bar, in a terminal or a notebook. True shows it
                 anywhere, and False never. A function is called with the share that is done and a line of news.
-            **files: `picture`, `format` and `checkpoint_every`, for a folder.
+            **files: `picture`, `view`, `format` and `checkpoint_every`, for a folder.
 
         Raises:
             RunError: If the run cannot go on. The simulation holds its last good state.

@@ -22,7 +22,7 @@ def test_docstrings(module):
 
 
 @pytest.mark.filterwarnings("ignore:.*non-interactive")
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/python.md", "docs/analysis.md"])
 def test_pages(page, capsys, command):
     """A `python` block prints the `text` block that follows it. The tutorial's `pavane` commands run too."""
     matplotlib.use("agg")

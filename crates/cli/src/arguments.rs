@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, Subcommand};
-use pavane::{InputError, KEYS, Key, PlotKind, Scenario};
+use pavane::{InputError, KEYS, Key, Measure, Plot, PlotKind, Scenario};
 
 /// A gravitational N-body simulator. Try `pavane run figure-eight`.
 #[derive(Parser)]
@@ -55,13 +55,44 @@ pub enum Command {
     Plot {
         /// The folder of the run
         run: PathBuf,
-        /// What to show
-        #[arg(value_parser = plot_kinds())]
-        kind: PlotKind,
+        #[command(flatten)]
+        subject: Subject,
         /// The file to write, ending in .png or .svg
         #[arg(short, long, value_name = "FILE", alias = "out")]
         output: PathBuf,
     },
+}
+
+/// What a plot is of.
+#[derive(Args)]
+pub struct Subject {
+    /// What to show
+    #[arg(value_parser = plot_kinds())]
+    kind: PlotKind,
+    /// The body that it is about, by name or by id; for host, any number
+    #[arg(long, value_name = "NAME")]
+    body: Option<String>,
+    /// The body that it is measured from, or several for their centre of mass. Default: its host at the start
+    #[arg(long, value_name = "NAMES")]
+    around: Option<String>,
+    /// For elements and spectrum: distance, energy, a, q, e, i, node, periapsis, true_anomaly, mean_anomaly or period
+    #[arg(long, value_name = "NAME")]
+    of: Option<String>,
+    /// For orbits: a body to centre on, a pair to co-rotate with, or none. Default: the run's output.view
+    #[arg(long, value_name = "NAMES")]
+    view: Option<String>,
+    /// How many approaches to list (default 10), or lines of a spectrum to name (default 5)
+    #[arg(long, value_name = "N")]
+    count: Option<usize>,
+}
+
+impl Subject {
+    pub fn plot(self) -> Result<Plot, InputError> {
+        let mut plot = Plot::from(self.kind);
+        (plot.body, plot.around, plot.view) = (self.body, Vec::from_iter(self.around), Vec::from_iter(self.view));
+        (plot.of, plot.count) = (self.of.as_deref().map(Measure::named).transpose()?, self.count);
+        Ok(plot)
+    }
 }
 
 fn plot_kinds() -> impl TypedValueParser<Value = PlotKind> {

@@ -78,8 +78,8 @@ fn execute(command: Command) -> Result<u8, Error> {
                 output.display()
             ));
         }
-        Command::Plot { run, kind, output } => {
-            RunFolder::open(run)?.plot(kind, &output)?;
+        Command::Plot { run, subject, output } => {
+            RunFolder::open(run)?.plot(subject.plot()?, &output)?;
             tell(format_args!("wrote {}", output.display()));
         }
     }

@@ -66,7 +66,12 @@ fn an_example_can_be_copied_run_resumed_plotted_and_converted() {
     desk.run("resume giants --until -20", 0);
     assert!(desk.run("info giants", 0).0.contains("finished at t = -20"));
     desk.run("plot giants energy -o energy.png", 0);
+    desk.run("plot giants elements --body Jupiter --around Sun --of e -o shape.png", 0);
+    desk.run("plot giants approaches --body Jupiter --count 2 -o nearest.png", 0);
+    desk.run("plot giants orbits --view Sun,Jupiter -o turning.svg", 0);
+    desk.run("plot giants steps --view Sun -o steps.svg", 2);
     assert!(desk.read("energy.png").contains("IHDR"));
+    assert!(desk.read("turning.svg").contains("co-rotating with Sun and Jupiter"));
     desk.run("convert giants last.csv", 0);
     assert_eq!(desk.read("last.csv"), desk.read("giants/final.csv"));
 

@@ -23,6 +23,7 @@
 //! | Sum gravity once, over arrays | [`Field`] |
 //! | Run many small systems on all cores | [`Ensemble`] |
 //! | Read the folder of a run | [`RunFolder`] |
+//! | Follow distances, elements, hosts and approaches through a run | [`Analysis`] |
 //!
 //! Beneath them, a [`Plan`] is a scenario checked and with every default filled in, a [`Run`] carries a plan out and
 //! shows it to an [`Observer`], and a [`Recording`] is a run that keeps its files in a folder. The crate's `examples`
@@ -39,6 +40,7 @@ mod plan;
 mod run;
 mod scenario;
 mod seal;
+mod series;
 mod simulation;
 mod trajectory;
 mod which;
@@ -46,7 +48,7 @@ mod which;
 pub use ensemble::{Ensemble, Outcome};
 pub use error::Error;
 pub use field::Field;
-pub use folder::{LoggedEvent, PlotKind, Recording, RunFolder, Status, Summary, save_bodies, save_bodies_at};
+pub use folder::{LoggedEvent, Plot, PlotKind, Recording, RunFolder, Status, Summary, save_bodies, save_bodies_at};
 pub use pavane_core::analysis::{Conserved, Drift};
 pub use pavane_core::events::{Event, EventKind};
 pub use pavane_core::forces::Background;
@@ -64,6 +66,10 @@ pub use pavane_formats::{Fault, InputError};
 pub use plan::{Cadence, Columns, Group, GroupModel, Orbit, Plan, Setup, Storage, Swarm};
 pub use run::{Frame, Observer, Pace, Run, Schedule};
 pub use scenario::{KEYS, Key, Scenario, Value};
+pub use series::{
+    Analysis, Approach, Encounter, Evidence, Histogram, History, Host, Hosts, Line, Measure, Merger, Spectrum, Steps,
+    TimeSeries,
+};
 pub use simulation::{BodySpec, Course, Leg, ModelSpec, Simulation};
 pub use trajectory::Trajectory;
 pub use which::Which;

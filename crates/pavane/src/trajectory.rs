@@ -1,10 +1,10 @@
 //! The states of some bodies at a series of times, in memory.
 
-use pavane_core::{Bodies, Vector};
+use pavane_core::events::Event;
+use pavane_core::{Bodies, BodyId, Vector};
 use pavane_formats::InputError;
 
-use crate::which::{self, Which};
-use crate::{Orbit, memory};
+use crate::{Analysis, Encounter, History, Merger, Orbit, Which, memory};
 
 /// The frames of a run. In each, a body that is gone has NaN for its position and its velocity.
 ///
@@ -26,6 +26,7 @@ pub struct Trajectory {
     energy_errors: Vec<f64>,
     positions: Vec<Vector>,
     velocities: Vec<Vector>,
+    history: History,
 }
 
 impl Trajectory {
@@ -49,6 +50,7 @@ impl Trajectory {
                 bodies: kept.map_or_else(|| bodies.clone(), |kept| bodies.subset(kept)),
                 is_whole: count == bodies.len(),
                 gravitational_constant,
+                history: History::default(),
             })
         };
         allocate().map_err(|error: InputError| {
@@ -85,6 +87,34 @@ impl Trajectory {
     pub(crate) fn fill(&mut self, index: usize, position: Vector, velocity: Vector) {
         let row = self.positions.len() - self.bodies.len() + index;
         (self.positions[row], self.velocities[row]) = (position, velocity);
+    }
+
+    /// Notes that `body`, which had this `mass`, went `into` another. Mergers must come in order of time.
+    pub(crate) fn push_merger(&mut self, time: f64, body: BodyId, into: BodyId, mass: f64) {
+        self.history.mergers.push(Merger { time, body, into, mass });
+    }
+
+    /// Notes an `encounter`, if it follows both bodies.
+    pub(crate) fn push_encounter(&mut self, encounter: Encounter) {
+        if encounter.ids.iter().all(|&id| self.bodies.index_of(id).is_some()) {
+            self.history.encounters.push(encounter);
+        }
+    }
+
+    /// Takes the exact distances from the `events` of its run, for [`Analysis::approaches`].
+    pub fn add_events(&mut self, events: &[Event]) {
+        events.iter().filter_map(Encounter::of).for_each(|encounter| self.push_encounter(encounter));
+    }
+
+    /// The mergers and the encounters of its run.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Its frames, to be asked about single bodies.
+    pub fn analysis(&self) -> Analysis<'_> {
+        let motion = [self.positions.as_slice(), &self.velocities];
+        Analysis::new(&self.bodies, self.is_whole, self.gravitational_constant, &self.history, &self.times, motion)
     }
 
     /// The bodies that it follows, as they were when the run began.
@@ -124,10 +154,9 @@ impl Trajectory {
 
     /// The orbit of a body at each frame, about the centre of mass of those that it is `around`; if none is named,
     /// about the one that held it most firmly at the start. It is `None` where the body is gone or falls straight.
+    /// One that merged goes on as the body that it went into.
     pub fn orbits(&self, body: impl Into<Which>, around: &[Which]) -> Result<Vec<Option<Orbit>>, InputError> {
-        Self::check_centre(self.is_whole, around)?;
-        let motion = [self.positions.as_slice(), &self.velocities];
-        Orbit::along(motion, &self.bodies, self.gravitational_constant, &body.into(), around)
+        Ok(self.analysis().orbits(body, around)?.1)
     }
 
     /// Whether it follows every body of its run.
@@ -163,21 +192,9 @@ impl Orbit {
         body: &Which,
         around: &[Which],
     ) -> Result<Vec<Option<Self>>, InputError> {
-        let index = body.among(bodies)?;
-        let chosen = around.iter().map(|member| member.among(bodies)).collect::<Result<_, _>>()?;
-        let mut involved = which::centre_for(bodies, index, chosen)?;
-        let place = involved.partition_point(|&member| member < index);
-        involved.insert(place, index);
-
-        let mut few = bodies.subset(&involved);
-        let members: Vec<usize> = (0..few.len()).filter(|&member| member != place).collect();
-        let orbit = |(positions, velocities): (&[Vector], &[Vector])| {
-            for (place, &index) in involved.iter().enumerate() {
-                (few.motion_mut().0[place], few.motion_mut().1[place]) = (positions[index], velocities[index]);
-            }
-            let orbit = Self::of(&few, place, &members, gravitational_constant)?;
-            Some(Self { host: involved[orbit.host], ..orbit })
-        };
-        Ok(motion[0].chunks_exact(bodies.len()).zip(motion[1].chunks_exact(bodies.len())).map(orbit).collect())
+        // With no mergers, the times do not matter.
+        let (history, times) = (History::default(), vec![0.0; motion[0].len() / bodies.len().max(1)]);
+        let analysis = Analysis::new(bodies, true, gravitational_constant, &history, &times, motion);
+        Ok(analysis.orbits(body.clone(), around)?.1)
     }
 }

@@ -71,3 +71,25 @@ pub(crate) fn centre_for(bodies: &Bodies, index: usize, mut chosen: Vec<usize>) 
     chosen.dedup();
     if chosen.contains(&index) { Err(refuse("cannot orbit itself").remedy("name another body")) } else { Ok(chosen) }
 }
+
+/// The index of the body whose id is written as `3` or `#3`.
+pub(crate) fn by_id(text: &str, bodies: &Bodies) -> Option<usize> {
+    text.trim_start_matches('#').parse().ok().and_then(|id| bodies.index_of(BodyId(id)))
+}
+
+/// The indices of the bodies in `texts`, each of which is a name or an id, or several with commas between them.
+pub(crate) fn typed(texts: &[String], bodies: &Bodies) -> Result<Vec<usize>, InputError> {
+    let one =
+        |text: &str| match Which::from(text).among(bodies) {
+            Err(error) if error.fault() == Fault::UnknownBody => by_id(text, bodies).ok_or(error),
+            Err(_) => Err(InputError::new(format_args!("several bodies are called `{text}`"))
+                .remedy("pick one by its id, as in #3")),
+            found => found,
+        };
+    // A name may hold a comma.
+    let several = |text: &String| match one(text) {
+        Err(_) if text.contains(',') => text.split(',').map(|part| one(part.trim())).collect(),
+        found => vec![found],
+    };
+    texts.iter().flat_map(several).collect()
+}

@@ -1,6 +1,6 @@
 //! Axes: their ranges, ticks and grid lines.
 
-use crate::font::CAP_HEIGHT;
+use crate::font::{self, CAP_HEIGHT};
 use crate::geometry::{Rect, point};
 use crate::numbers;
 use crate::picture::{Anchor, Pen, Picture};
@@ -61,6 +61,11 @@ impl Axis {
         Self { start, end, ticks: ticks.into_iter().filter(|(place, _)| (start..=end).contains(place)).collect() }
     }
 
+    /// The width of its longest label.
+    pub fn label_width(&self) -> f64 {
+        self.ticks.iter().map(|(_, label)| font::width(label, LABEL_SIZE)).fold(0.0, f64::max)
+    }
+
     fn fraction(&self, value: f64) -> f64 {
         (value - self.start) / (self.end - self.start)
     }
@@ -73,6 +78,11 @@ impl Axis {
     /// Where a value falls when the axis runs up `area`.
     pub fn y(&self, value: f64, area: Rect) -> f64 {
         area.bottom - self.fraction(value) * area.height()
+    }
+
+    /// The same grid lines with no numbers, for a panel that stands on another.
+    pub fn unlabelled(&self) -> Self {
+        Self { ticks: self.ticks.iter().map(|&(value, _)| (value, String::new())).collect(), ..*self }
     }
 
     pub fn draw_along_bottom(&self, picture: &mut Picture, area: Rect) {

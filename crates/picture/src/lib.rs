@@ -1,8 +1,8 @@
 //! Still plots of an N-body run, as SVG or PNG.
 //!
-//! Fill in a plot ([`Orbits`], [`Density`], [`Chart`], [`ErrorPlot`]), draw it into a [`Picture`], and encode that in
-//! either [`Format`]. Plots choose their own framing, accept any numbers, and give the same bytes for the same
-//! input.
+//! Fill in a plot ([`Orbits`], [`Density`], [`Chart`], [`Lanes`], [`ErrorPlot`]), draw it into a [`Picture`], and
+//! encode that in either [`Format`]. Plots choose their own framing, accept any numbers, and give the same bytes for
+//! the same input.
 //!
 //! ```
 //! use pavane_picture::{Format, Orbits, Track};
@@ -13,6 +13,7 @@
 //!     mass: 1.0,
 //!     positions: times.iter().map(|t| [t.cos(), t.sin(), 0.0]).collect(),
 //!     velocities: times.iter().map(|t| [-t.sin(), t.cos(), 0.0]).collect(),
+//!     end_time: None,
 //! };
 //! let orbits = Orbits { title: "A circle".into(), times, tracks: vec![planet], ..Orbits::default() };
 //! assert!(orbits.draw().encode(Format::Svg).starts_with(b"<svg"));
@@ -24,6 +25,7 @@ mod density;
 mod error_plot;
 mod font;
 mod geometry;
+mod lanes;
 mod numbers;
 mod orbits;
 mod picture;
@@ -34,5 +36,6 @@ mod svg;
 pub use chart::{Chart, Mark, Quantity, Series};
 pub use density::Density;
 pub use error_plot::{ErrorPlot, ErrorSeries};
-pub use orbits::{Orbits, Track};
+pub use lanes::{Bar, Lane, Lanes};
+pub use orbits::{Orbits, Reference, Track};
 pub use picture::{Format, Picture};

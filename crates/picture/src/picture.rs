@@ -1,6 +1,6 @@
 //! The display list: what plots draw into and back ends read from.
 
-use crate::geometry::{Curve, Point, point};
+use crate::geometry::{Curve, Point, Rect, point};
 use crate::style::{BRIGHT, Colour, MARGIN, MUTED, PAGE};
 use crate::{font, raster, svg};
 
@@ -31,6 +31,8 @@ pub(crate) enum Shape {
     Dots(Vec<Point>, Pen),
     /// A disc of the pen's width that fades toward its rim.
     Glow(Point, Pen),
+    /// Whole pixels, so that neighbours meet without a seam.
+    Block(Rect, Colour),
     Text(Text),
 }
 
@@ -147,6 +149,18 @@ impl Picture {
 
     pub(crate) fn glow(&mut self, centre: Point, pen: Pen) {
         self.shapes.push(Shape::Glow(centre, pen));
+    }
+
+    /// Fills the pixels of `area`, or at least one row and one column of them.
+    pub(crate) fn block(&mut self, area: Rect, colour: Colour) {
+        let (left, top) = (area.left.round(), area.top.round());
+        let (right, bottom) = (area.right.round().max(left + 1.0), area.bottom.round().max(top + 1.0));
+        let area = Rect { left, top, right, bottom };
+        // Of many in one place, only the last would show.
+        if matches!(self.shapes.last(), Some(Shape::Block(last, _)) if area.encloses(*last)) {
+            self.shapes.pop();
+        }
+        self.shapes.push(Shape::Block(area, colour));
     }
 
     /// Words that come from the user must have been through [`font::fit`].

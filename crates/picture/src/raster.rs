@@ -1,12 +1,12 @@
 //! The PNG back end.
 //!
-//! Every mark but text is made by a round pen, so a pixel's coverage follows from its distance to the pen's path.
-//! That anti-aliases hairlines and dust smoothly, and needs no outlines.
+//! Every mark but text and blocks is made by a round pen, so a pixel's coverage follows from its distance to the pen's
+//! path. That anti-aliases hairlines and dust smoothly, and needs no outlines.
 
 use std::ops::Range;
 
 use crate::font;
-use crate::geometry::{Curve, Point, point};
+use crate::geometry::{Curve, Point, Rect, point};
 use crate::picture::{Pen, Picture, Shape, Step, Text};
 use crate::style::{Colour, GLOW, HEIGHT, SKY, WIDTH, shade};
 
@@ -21,6 +21,7 @@ pub fn encode(picture: &Picture) -> Vec<u8> {
             Shape::Stroke(path, pen) => canvas.stroke(path, pen),
             Shape::Dots(points, pen) => canvas.dots(points, pen),
             Shape::Glow(centre, pen) => canvas.glow(*centre, pen),
+            Shape::Block(area, colour) => canvas.block(*area, *colour),
             Shape::Text(text) => canvas.text(text),
         }
     }
@@ -93,6 +94,12 @@ impl Canvas {
                     blend(&mut self.pixels[row * WIDTH + column], pen.colour, opacity);
                 }
             }
+        }
+    }
+
+    fn block(&mut self, area: Rect, colour: Colour) {
+        for row in span(area.top, area.bottom, HEIGHT) {
+            span(area.left, area.right, WIDTH).for_each(|column| self.pixels[row * WIDTH + column] = colour.0);
         }
     }
 

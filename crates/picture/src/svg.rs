@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Write};
 
 use base64::Engine;
 
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::picture::{Anchor, Pen, Picture, Shape, Step, Text};
 use crate::raster;
 use crate::style::{Colour, GLOW, PAGE, SKY};
@@ -47,6 +47,7 @@ impl Svg {
                 Shape::Stroke(path, pen) => self.path(pen, |svg| path.iter().for_each(|step| svg.step(step))),
                 Shape::Dots(points, pen) => self.path(pen, |svg| points.iter().for_each(|&point| svg.dot(point))),
                 Shape::Glow(centre, pen) => self.glow(*centre, pen),
+                Shape::Block(area, colour) => self.block(*area, *colour),
                 Shape::Text(text) => self.text(text),
             }?;
         }
@@ -111,6 +112,11 @@ impl Svg {
         let [x, y, radius] = [centre.x, centre.y, pen.width / 2.0].map(tenths);
         let opacity = Fraction(pen.opacity);
         writeln!(self.out, r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="url(#{id})" fill-opacity="{opacity}"/>"#)
+    }
+
+    fn block(&mut self, area: Rect, colour: Colour) -> fmt::Result {
+        let [x, y, width, height] = [area.left, area.top, area.width(), area.height()].map(tenths);
+        writeln!(self.out, r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{colour}"/>"#)
     }
 
     fn text(&mut self, text: &Text) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pavane::{InputError, PlotKind, RunFolder, text};
+use pavane::{InputError, Measure, Plot, PlotKind, RunFolder, text};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Array, Given, Outcome};
@@ -11,7 +11,7 @@ use crate::waiting;
 
 /// A stored run, of which nothing is read until it is asked for.
 #[pyclass(frozen, module = "pavane._native")]
-pub struct Folder(RunFolder);
+pub struct Folder(pub RunFolder);
 
 /// The columns of `events.csv`.
 type EventRow = (f64, String, String, String, f64, f64, u64, u64);
@@ -50,11 +50,31 @@ impl Folder {
         Ok(frames::frames(py, waiting::read(py, move || folder.trajectory(only.map(|only| only.0), wanted))?)?)
     }
 
-    fn plot(&self, py: Python, kind: &str, file: PathBuf) -> Outcome<()> {
+    /// The times and the counts, whether those are of substeps, and the edges and the heights of their histogram.
+    fn steps<'py>(&self, py: Python<'py>) -> Outcome<([Array<'py>; 2], bool, [Array<'py>; 2])> {
+        let folder = self.0.clone();
+        let steps = waiting::read(py, move || folder.steps())?;
+        let (histogram, list) = (steps.histogram(), |values| convert::list(py, values));
+        Ok(([steps.times, steps.counts].map(list), steps.are_substeps, [histogram.edges, histogram.counts].map(list)))
+    }
+
+    /// The `bodies` are those that it is about, those that they are around, and those of the view.
+    fn plot(
+        &self,
+        py: Python,
+        kind: &str,
+        file: PathBuf,
+        bodies: (Option<String>, Vec<String>, Vec<String>),
+        of: Option<&str>,
+        count: Option<usize>,
+    ) -> Outcome<()> {
         let kind = PlotKind::ALL.iter().find(|known| known.name() == kind).ok_or_else(|| {
             let kinds = text::list(PlotKind::ALL.iter().map(|kind| kind.name()), "and");
             InputError::new(format_args!("there is no plot called `{kind}`")).remedy(format_args!("there are {kinds}"))
         })?;
-        Ok(py.detach(|| self.0.plot(*kind, &file))?)
+        let mut plot = Plot::from(*kind);
+        ((plot.body, plot.around, plot.view), plot.count) = (bodies, count);
+        plot.of = of.map(Measure::named).transpose()?;
+        Ok(py.detach(|| self.0.plot(plot, &file))?)
     }
 }

@@ -4,6 +4,7 @@
 mod convert;
 mod folder;
 mod frames;
+mod series;
 mod simulation;
 mod sums;
 mod waiting;
@@ -53,6 +54,7 @@ mod native {
         folder::Folder,
         frames::Cast,
         keywords, measure,
+        series::{approaches, hosts, orbits, series, spectrum, spectrum_of},
         simulation::Core,
         sums::{Ensemble, Field},
     };

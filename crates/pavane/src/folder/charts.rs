@@ -64,7 +64,7 @@ fn chart(summary: &Summary, subjects: &[Subject], x: Quantity, y: Quantity) -> C
     Chart { title, caption, x, y, subjects, ..Chart::default() }
 }
 
-fn quantity(name: &str, unit: Option<String>, logarithmic: bool) -> Quantity {
+pub(super) fn quantity(name: &str, unit: Option<String>, logarithmic: bool) -> Quantity {
     Quantity { name: name.to_owned(), unit, logarithmic }
 }
 
@@ -163,7 +163,7 @@ pub(super) fn rotation(summary: &Summary, setup: &Setup, last: &Bodies) -> Resul
         let points = edges.windows(2).map(|pair| pair[0].midpoint(pair[1])).zip(crowd.rotation(centre, axis, &edges));
         series.push(Series { subject: number, mark: Mark::Beads, points: points.collect(), ..Series::default() });
     }
-    let (speed_unit, factor) = plots::speed_unit(setup);
+    let (speed_unit, factor) = plots::speed_unit(setup.units());
     series.iter_mut().flat_map(|series| &mut series.points).for_each(|point| point.1 *= factor);
     let marks = vec![(Mark::Beads, "mean rotation".to_owned()), (Mark::Dashed, "circular speed".to_owned())];
     let (x, y) = (quantity("distance from the axis", unit(summary, 0), false), quantity("speed", speed_unit, false));

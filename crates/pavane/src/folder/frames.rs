@@ -14,14 +14,14 @@ use crate::Storage;
 
 /// A row of `diagnostics.csv`.
 #[derive(Clone, Copy)]
-pub(super) struct Moment {
+pub(crate) struct Moment {
     pub number: usize,
     pub time: f64,
     pub energy_error: f64,
 }
 
 /// What comes next in a trajectory.
-pub(super) enum Item {
+pub(crate) enum Item {
     /// A frame begins.
     Frame(Moment),
     /// The position and the velocity of a body in it.
@@ -30,7 +30,7 @@ pub(super) enum Item {
 
 /// The index of `id` among `bodies`. Frames are mostly in order, so the `next` after the last that was found is tried
 /// first.
-pub(super) fn find(bodies: &Bodies, id: BodyId, next: &mut usize) -> Option<usize> {
+pub(crate) fn find(bodies: &Bodies, id: BodyId, next: &mut usize) -> Option<usize> {
     let index = if bodies.ids().get(*next) == Some(&id) { *next } else { bodies.index_of(id)? };
     *next = index + 1;
     Some(index)
@@ -46,13 +46,32 @@ impl RunFolder {
 
     /// Shows `each` item of the frames at these `moments`, but for any that the user has removed.
     pub(super) fn read_frames(&self, moments: Vec<Moment>, each: impl FnMut(Item)) -> Result<(), InputError> {
+        self.read_some(moments, |_| true, each)
+    }
+
+    /// Shows `each` frame, and in it at least the bodies with these `ids`, which ascend.
+    pub(crate) fn read_bodies(&self, ids: &[BodyId], each: impl FnMut(Item)) -> Result<(), InputError> {
+        self.read_some(self.moments()?, |id| ids.binary_search(&id).is_ok(), each)
+    }
+
+    fn read_some(
+        &self,
+        moments: Vec<Moment>,
+        wanted: impl Fn(BodyId) -> bool,
+        each: impl FnMut(Item),
+    ) -> Result<(), InputError> {
         match self.storage()? {
-            Storage::Csv => self.read_table(moments, each),
+            Storage::Csv => self.read_table(moments, wanted, each),
             Storage::Hdf5 => self.read_snapshots(moments, each),
         }
     }
 
-    fn read_table(&self, moments: Vec<Moment>, mut each: impl FnMut(Item)) -> Result<(), InputError> {
+    fn read_table(
+        &self,
+        moments: Vec<Moment>,
+        wanted: impl Fn(BodyId) -> bool,
+        mut each: impl FnMut(Item),
+    ) -> Result<(), InputError> {
         let (summary, mut moments, mut is_open) = (self.summary()?, moments.into_iter().peekable(), None);
         table::read_rows(&self.path.join(TRAJECTORY), &["time", "id", "x", "y", "z", "vx", "vy", "vz"], |row| {
             let time = row.number(0)?;
@@ -66,7 +85,10 @@ impl RunFolder {
                 is_open = Some(time);
             }
             let vector = |x| Ok::<_, InputError>([row.number(x)?, row.number(x + 1)?, row.number(x + 2)?]);
-            each(Item::Body(BodyId(row.number(1)? as u64), vector(2)?, vector(5)?));
+            let id = BodyId(row.number(1)? as u64);
+            if wanted(id) {
+                each(Item::Body(id, vector(2)?, vector(5)?));
+            }
             Ok(ControlFlow::Continue(()))
         })
     }

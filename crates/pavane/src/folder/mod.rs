@@ -4,9 +4,14 @@ mod charts;
 mod checkpoint;
 mod claim;
 mod frames;
+mod history;
+mod lanes;
+mod paths;
 mod plots;
 mod reading;
 mod recording;
+mod request;
+mod series_charts;
 mod sketch;
 mod snapshots;
 mod summary;
@@ -23,9 +28,11 @@ use pavane_picture::Format;
 
 use self::checkpoint::Checkpoint;
 use self::claim::Claim;
+pub(crate) use self::frames::{Item, find};
 pub use self::plots::PlotKind;
 pub use self::reading::LoggedEvent;
 pub use self::recording::Recording;
+pub use self::request::Plot;
 use self::snapshots::Layout;
 pub use self::summary::{Status, Summary};
 use crate::files::{self, Durability};
@@ -141,15 +148,20 @@ impl RunFolder {
     }
 
     /// Draws a plot into `file`, whose name ends in `.png` or `.svg`.
-    pub fn plot(&self, kind: PlotKind, file: &Path) -> Result<(), Error> {
+    ///
+    /// It may be a [`PlotKind`], or a [`Plot`] that also says which bodies to show.
+    pub fn plot(&self, plot: impl Into<Plot>, file: &Path) -> Result<(), Error> {
+        let plot = plot.into();
+        plot.check()?;
         let format = if ending(file, &["png", "svg"])? == "png" { Format::Png } else { Format::Svg };
         let summary = self.summary()?;
         let saved = || Checkpoint::read(&self.path.join(CHECKPOINT))?.ok_or_else(|| self.not_saved());
-        let picture = match kind {
+        let picture = match plot.kind {
+            PlotKind::Energy if plot.body.is_some() => series_charts::energy(self, &summary, &plot)?,
             PlotKind::Energy => plots::energy(&summary, &self.path.join(DIAGNOSTICS))?,
             PlotKind::Orbits => {
-                let saved = saved()?;
-                plots::orbits(&summary, &saved.sketch, saved.run.time, &saved.run.bodies)
+                let (saved, view) = (saved()?, self.view(&plot.view)?);
+                self.orbits(&summary, &saved.sketch, saved.run.time, &saved.run.bodies, &view)?.draw()
             }
             PlotKind::Density => {
                 let (state, plan) = (saved()?.run, self.plan()?.1);
@@ -159,6 +171,13 @@ impl RunFolder {
             PlotKind::Profile => charts::profile(&summary, self.plan()?.1.setup(), &saved()?.run.bodies)?.draw(),
             PlotKind::Rotation => charts::rotation(&summary, self.plan()?.1.setup(), &saved()?.run.bodies)?.draw(),
             PlotKind::Lagrangian => charts::lagrangian(&summary, &self.plan()?.1, self)?.draw(),
+            PlotKind::Distance => series_charts::distance(self, &summary, &plot)?,
+            PlotKind::Elements => series_charts::elements(self, &summary, &plot)?,
+            PlotKind::Spectrum => series_charts::spectrum(self, &summary, &plot)?.draw(),
+            PlotKind::Host => lanes::hosts(&self.analysis()?, &summary, &plot)?.draw(),
+            PlotKind::Approaches => lanes::approaches(&self.analysis()?, &summary, &plot)?.draw(),
+            PlotKind::Steps => series_charts::steps(&summary, &self.steps()?)?.draw(),
+            PlotKind::StepHistogram => series_charts::step_histogram(&summary, &self.steps()?)?.draw(),
         };
         files::replace(file, Durability::Cached, |file| file.write_all(&picture.encode(format)))
     }

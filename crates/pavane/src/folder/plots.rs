@@ -8,11 +8,9 @@ use pavane_core::text::rounded;
 use pavane_core::units::{Dimension, Units};
 use pavane_core::{Bodies, Vector};
 use pavane_formats::{InputError, table};
-use pavane_picture::{Density, ErrorPlot, ErrorSeries, Orbits, Picture};
+use pavane_picture::{Density, ErrorPlot, ErrorSeries, Picture};
 
 use super::Summary;
-use super::sketch::Sketch;
-use crate::Setup;
 use crate::run::State;
 
 /// A series keeps between this many points and twice as many.
@@ -27,7 +25,7 @@ const MOST_FOR_ORBITS: usize = 300;
 pub enum PlotKind {
     /// The paths of the bodies.
     Orbits,
-    /// The errors in energy and angular momentum against time.
+    /// The errors in energy and angular momentum against time; or for one body, the energy of its orbit.
     Energy,
     /// The projected density of the last state.
     Density,
@@ -39,12 +37,40 @@ pub enum PlotKind {
     Lagrangian,
     /// A slice through the cells of the tree of the last state, over its density.
     Tree,
+    /// The distance between two bodies against time.
+    Distance,
+    /// The elements of a body's orbit against time.
+    Elements,
+    /// What each body orbits, against time.
+    Host,
+    /// The periods in a body's distance, its energy or one of its elements.
+    Spectrum,
+    /// The bodies that came nearest to one.
+    Approaches,
+    /// The steps in each interval between frames, or the substeps of each base step, against time.
+    Steps,
+    /// How often each number of those was taken.
+    StepHistogram,
 }
 
 impl PlotKind {
     /// Every kind.
-    pub const ALL: &[Self] =
-        &[Self::Orbits, Self::Energy, Self::Density, Self::Profile, Self::Rotation, Self::Lagrangian, Self::Tree];
+    pub const ALL: &[Self] = &[
+        Self::Orbits,
+        Self::Energy,
+        Self::Density,
+        Self::Profile,
+        Self::Rotation,
+        Self::Lagrangian,
+        Self::Tree,
+        Self::Distance,
+        Self::Elements,
+        Self::Host,
+        Self::Spectrum,
+        Self::Approaches,
+        Self::Steps,
+        Self::StepHistogram,
+    ];
 
     /// What users call it.
     pub fn name(self) -> &'static str {
@@ -56,6 +82,13 @@ impl PlotKind {
             Self::Rotation => "rotation",
             Self::Lagrangian => "lagrangian",
             Self::Tree => "tree",
+            Self::Distance => "distance",
+            Self::Elements => "elements",
+            Self::Host => "host",
+            Self::Spectrum => "spectrum",
+            Self::Approaches => "approaches",
+            Self::Steps => "steps",
+            Self::StepHistogram => "step-histogram",
         }
     }
 
@@ -86,22 +119,41 @@ pub(super) fn density_of(summary: &Summary, by_mass: bool, is_flat: bool) -> (&'
 }
 
 /// The unit in which to show speeds, and its number in that of the run. Stars' speeds are known in km/s.
-pub(super) fn speed_unit(setup: &Setup) -> (Option<String>, f64) {
-    let both = setup.units().zip(Units::parse("km", "s", "kg").ok());
+pub(super) fn speed_unit(units: Option<&Units>) -> (Option<String>, f64) {
+    let both = units.zip(Units::parse("km", "s", "kg").ok());
     both.map_or((None, 1.0), |(units, usual)| {
         (Some("km/s".to_owned()), units.ratio_to(&usual, Dimension::SPEED).apply(1.0))
     })
 }
 
+pub(super) fn units(summary: &Summary) -> Option<Units> {
+    summary.units.as_ref().and_then(|[length, time, mass]| Units::parse(length, time, mass).ok())
+}
+
+/// The unit in which to show times of about this `size`, and its number in that of the run: 43 years are not known in
+/// seconds.
+pub(super) fn time_unit(summary: &Summary, size: f64) -> (Option<String>, f64) {
+    let familiar = units(summary).filter(|_| size.abs() >= 1e4).and_then(|units| {
+        let [length, _, mass] = units.names();
+        let factor = |name| Some(units.ratio_to(&Units::parse(length, name, mass).ok()?, Dimension::TIME).apply(1.0));
+        let longest_first = [("Gyr", 2.0), ("Myr", 2.0), ("yr", 3.0), ("day", 0.25)].into_iter();
+        longest_first.filter_map(|(name, fewest)| Some((name, fewest, factor(name)?))).find_map(
+            |(name, fewest, factor)| {
+                (factor < 1.0 && size.abs() * factor >= fewest).then(|| (Some(name.to_owned()), factor))
+            },
+        )
+    });
+    familiar.unwrap_or((unit(summary, 1), 1.0))
+}
+
+/// A number and its `unit`, if it has one.
+pub(super) fn amount(value: f64, digits: usize, unit: &Option<String>) -> String {
+    unit.iter().fold(rounded(value, digits), |number, unit| format!("{number} {unit}"))
+}
+
 pub(super) fn caption(summary: &Summary, time: f64) -> String {
     let error = summary.energy_error.map(|error| format!(" · energy error {}", rounded(error, 1))).unwrap_or_default();
     format!("{} · {}{error}", summary.stretch(summary.start, time), summary.integrator)
-}
-
-pub(super) fn orbits(summary: &Summary, sketch: &Sketch, time: f64, bodies: &Bodies) -> Picture {
-    let (times, tracks, others) = sketch.paths(time, bodies);
-    let (title, caption) = (summary.title.clone(), caption(summary, time));
-    Orbits { title, caption, length_unit: unit(summary, 0), times, tracks, others }.draw()
 }
 
 pub(super) fn tree(summary: &Summary, state: &State) -> Picture {

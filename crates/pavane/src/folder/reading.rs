@@ -37,7 +37,7 @@ pub(super) fn is_past(summary: &Summary, time: f64, limit: f64) -> bool {
 impl RunFolder {
     /// Reads the rows of a streamed file, whose first column in `names` is the time, up to the last checkpoint. A run
     /// that was killed or is still going may have written only part of a later frame.
-    fn read_saved(
+    pub(super) fn read_saved(
         &self,
         file: &str,
         names: &[&str],
@@ -102,7 +102,7 @@ impl RunFolder {
     pub fn trajectory(&self, only: Option<Value>, wanted: impl Fn(usize) -> bool) -> Result<Trajectory, InputError> {
         let mut moments = self.moments()?;
         moments.retain(|moment| wanted(moment.number));
-        let mut trajectory = self.blank_trajectory(only, moments.len())?;
+        let (mut trajectory, plan) = self.blank_trajectory(only, moments.len())?;
         let mut next = 0;
         self.read_frames(moments, |item| match item {
             Item::Frame(moment) => trajectory.push_blank(moment.time, moment.energy_error),
@@ -112,6 +112,7 @@ impl RunFolder {
                 }
             }
         })?;
+        self.add_history(&mut trajectory, plan.setup().bodies())?;
         Ok(trajectory)
     }
 
@@ -122,8 +123,8 @@ impl RunFolder {
         Plan::new(&scenario).map(|plan| (scenario, plan))
     }
 
-    /// A trajectory of the run's starting bodies, or of `only` some, with room for so many `frames`.
-    fn blank_trajectory(&self, only: Option<Value>, frames: usize) -> Result<Trajectory, InputError> {
+    /// A trajectory of the run's starting bodies, or of `only` some, with room for so many `frames`; and the plan.
+    fn blank_trajectory(&self, only: Option<Value>, frames: usize) -> Result<(Trajectory, Plan), InputError> {
         let (scenario, mut plan) = self.plan()?;
         if let Some(only) = only {
             let (stored, narrowed) = (plan.output.kept.take(), scenario.with("only", only)?);
@@ -140,6 +141,6 @@ impl RunFolder {
             plan.output = output;
         }
         let (bodies, constant) = (plan.setup().bodies(), plan.dynamics().gravitational_constant);
-        Trajectory::new(bodies, plan.output.kept.as_deref(), frames as f64, constant)
+        Ok((Trajectory::new(bodies, plan.output.kept.as_deref(), frames as f64, constant)?, plan))
     }
 }

@@ -76,7 +76,8 @@ impl Recording {
             fingerprint: checkpoint::fingerprint(&plan),
             wall_seconds: 0.0,
         };
-        let sketch = Sketch::new(plan.start(), until, plan.setup().bodies(), plan.output.kept.as_deref());
+        let view = &plan.output.view.ids;
+        let sketch = Sketch::new(plan.start(), until, plan.setup().bodies(), plan.output.kept.as_deref(), view);
         let recorder = Recorder::open(&claim.path, &plan, Default::default(), None, sketch)?;
         Ok(Self::assemble(claim, Run::new(&plan), plan, recorder, progress))
     }
@@ -110,6 +111,7 @@ impl Recording {
             .remedy("`pavane run` starts over if given that file, and from the last state if given the folder")
             .into());
         }
+        folder.check_view(&saved.sketch, &plan.output.view)?;
         let mut marks = saved.marks;
         for (name, mark) in STREAMS.iter().zip(&mut marks).skip(saved.snapshots.is_some().into()) {
             if !mark.still_holds(&claim.path.join(name)).map_err(checkpoint::start_over)? {
@@ -204,6 +206,9 @@ impl Recording {
     }
 
     fn picture_kind(&self) -> PlotKind {
+        if !self.plan.output.view.ids.is_empty() {
+            return PlotKind::Orbits;
+        }
         let bodies = self.run.bodies();
         PlotKind::suiting(bodies, self.plan.output.kept.as_ref().map_or(bodies.len(), Vec::len))
     }
@@ -255,15 +260,20 @@ impl Recording {
             sketch: Cow::Borrowed(&self.recorder.sketch),
         };
         checkpoint.write(&self.claim.path.join(CHECKPOINT), durability)?;
+        // The picture may read the streams back, as far as the summary says.
+        self.report(durability)?;
         if let (Some(path), Some(format)) = (self.picture().filter(|_| with_picture), self.plan.output.picture) {
             let (summary, time, bodies) = (self.summary(), self.run.time(), self.run.bodies());
             let picture = match self.picture_kind() {
                 PlotKind::Density => plots::density_of_kept(&summary, time, bodies, &self.plan),
-                _ => plots::orbits(&summary, &self.recorder.sketch, time, bodies),
+                _ => {
+                    let folder = RunFolder { path: self.claim.path.clone() };
+                    folder.orbits(&summary, &self.recorder.sketch, time, bodies, &self.plan.output.view)?.draw()
+                }
             };
             files::replace(&path, Durability::Cached, |file| file.write_all(&picture.encode(format)))?;
         }
-        self.report(durability)
+        Ok(())
     }
 
     /// Writes the last good state and the summary.

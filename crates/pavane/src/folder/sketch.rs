@@ -71,22 +71,43 @@ pub(super) struct Sketch {
     /// The steps that the run took before the sketch began, which the other counts leave out.
     #[serde(default)]
     skipped: u64,
+    /// The name and the mass of each followed body at the start, for when it is gone.
+    #[serde(default)]
+    origins: Vec<(String, f64)>,
+    /// The greatest mass at the start among the other bodies. One that has grown past it is shown as a body.
+    #[serde(default)]
+    heaviest_other: Option<f64>,
 }
 
 impl Sketch {
-    /// Begins at the starting state, and follows the heaviest of the bodies that are `kept`.
-    pub fn new(start: f64, until: f64, bodies: &Bodies, kept: Option<&[usize]>) -> Self {
-        let mut chosen = kept.map_or_else(|| (0..bodies.len()).collect(), <[usize]>::to_vec);
-        if chosen.len() > MOST_TRACKS {
-            let masses = bodies.masses();
-            chosen.select_nth_unstable_by(MOST_TRACKS, |&a, &b| masses[b].total_cmp(&masses[a]).then(a.cmp(&b)));
-            chosen.truncate(MOST_TRACKS);
-            chosen.sort_unstable();
-        }
+    /// Begins at the starting state, and follows the bodies of the `view` and the heaviest of those that are `kept`.
+    pub fn new(start: f64, until: f64, bodies: &Bodies, kept: Option<&[usize]>, view: &[BodyId]) -> Self {
+        let candidates = kept.map_or_else(|| (0..bodies.len()).collect(), <[usize]>::to_vec);
+        let mut chosen = heaviest(candidates, bodies.masses());
+        chosen.extend(view.iter().filter_map(|&id| bodies.index_of(id)));
+        chosen.sort_unstable();
+        chosen.dedup();
+        let origins = chosen.iter().map(|&index| (bodies.name(index).to_owned(), bodies.masses()[index])).collect();
+        let others = (0..bodies.len()).filter(|index| chosen.binary_search(index).is_err());
+        let heaviest_other = others.map(|index| bodies.masses()[index]).reduce(f64::max);
         let followed: Vec<_> = chosen.into_iter().map(|index| bodies.ids()[index]).collect();
-        let mut whole = Samples::default();
+        let (mut whole, finale) = (Samples::default(), Samples::default());
         whole.push(start, bodies, &followed);
-        Self { followed, whole, stride: 1, finale: Samples::default(), seen: 0, until, skipped: 0 }
+        Self { followed, whole, stride: 1, finale, seen: 0, until, skipped: 0, origins, heaviest_other }
+    }
+
+    /// The ids of the bodies that have paths, ascending.
+    pub fn followed(&self) -> &[BodyId] {
+        &self.followed
+    }
+
+    /// The indices of those of the present `bodies` that have no path, but have come to stand out by mergers.
+    pub fn grown(&self, bodies: &Bodies) -> Vec<usize> {
+        let has_grown = |&index: &usize| {
+            self.heaviest_other.is_some_and(|limit| bodies.masses()[index] > limit)
+                && self.followed.binary_search(&bodies.ids()[index]).is_err()
+        };
+        heaviest((0..bodies.len()).filter(has_grown).collect(), bodies.masses())
     }
 
     /// The same sketch, for a run with another end.
@@ -139,8 +160,8 @@ impl Sketch {
         self.seen = steps;
     }
 
-    /// The times and the tracks, carried on to the present `bodies`, and the positions of those that have no track.
-    pub fn paths(&self, time: f64, bodies: &Bodies) -> (Vec<f64>, Vec<Track>, Vec<Vector>) {
+    /// The times and the tracks, carried on to the present `bodies`. A track is NaN once its body is gone.
+    pub fn paths(&self, time: f64, bodies: &Bodies) -> (Vec<f64>, Vec<Track>) {
         let Self { followed, whole, finale, .. } = self;
         let mut present = Samples::default();
         if finale.times.last().or(whole.times.last()) != Some(&time) {
@@ -155,19 +176,32 @@ impl Sketch {
         ];
 
         let track = |(place, &id): (usize, &BodyId)| {
-            let index = bodies.index_of(id)?;
+            let (label, mass) = match bodies.index_of(id) {
+                Some(index) => (bodies.name(index).to_owned(), bodies.masses()[index]),
+                None => self.origins.get(place).cloned().unwrap_or_default(),
+            };
             let states = parts.iter().flat_map(|&(samples, count)| samples.of(place, followed.len()).take(count));
             let (positions, velocities) = states.unzip();
-            Some(Track { label: bodies.name(index).to_owned(), mass: bodies.masses()[index], positions, velocities })
+            Track { label, mass, positions, velocities, end_time: None }
         };
         let times = parts.iter().flat_map(|&(samples, count)| &samples.times[..count]).copied().collect();
-        let others = bodies.ids().iter().zip(bodies.positions()).filter(|(id, _)| followed.binary_search(id).is_err());
-        (
-            times,
-            followed.iter().enumerate().filter_map(track).collect(),
-            others.map(|(_, &position)| position).collect(),
-        )
+        (times, followed.iter().enumerate().map(track).collect())
     }
+}
+
+/// As many of the `candidates` as can be told apart: the heaviest, and an even spread of those that tie for last place,
+/// so that each part of a swarm has its share.
+fn heaviest(mut candidates: Vec<usize>, masses: &[f64]) -> Vec<usize> {
+    if candidates.len() <= MOST_TRACKS {
+        return candidates;
+    }
+    let by_mass = |a: &usize, b: &usize| masses[*b].total_cmp(&masses[*a]);
+    let least = masses[*candidates.clone().select_nth_unstable_by(MOST_TRACKS - 1, by_mass).1];
+    let mut chosen: Vec<usize> = candidates.iter().copied().filter(|&index| masses[index] > least).collect();
+    candidates.retain(|&index| masses[index] == least);
+    let room = MOST_TRACKS - chosen.len();
+    chosen.extend((0..room).map(|pick| candidates[pick * candidates.len() / room]));
+    chosen
 }
 
 #[cfg(test)]
@@ -179,12 +213,12 @@ mod tests {
     #[test]
     fn a_long_run_is_thinned_evenly_and_ends_step_by_step() {
         let (bodies, steps) = (Bodies::from_iter([Body::default()]), 10_000_000);
-        let (mut sketch, mut calls) = (Sketch::new(0.0, -(steps as f64), &bodies, None), 0);
+        let (mut sketch, mut calls) = (Sketch::new(0.0, -(steps as f64), &bodies, None, &[]), 0);
         while let step @ ..=10_000_000 = sketch.next_step() {
             sketch.add(step, -(step as f64), &bodies);
             calls += 1;
         }
-        let (times, tracks, _) = sketch.paths(-(steps as f64), &bodies);
+        let (times, tracks) = sketch.paths(-(steps as f64), &bodies);
         let gaps: Vec<f64> = times.windows(2).map(|pair| pair[0] - pair[1]).collect();
         assert!(calls < 20_000 && times.len() <= MOST_SAMPLES + 2 * FINALE);
         assert_eq!((times[0], tracks[0].positions.len()), (0.0, times.len()));

@@ -17,6 +17,7 @@ mod resolved;
 mod setup;
 mod swarm;
 mod tables;
+mod view;
 
 use std::num::NonZeroUsize;
 
@@ -42,6 +43,7 @@ pub(crate) use self::recipe::{Recipe, check_room};
 pub(crate) use self::resolved::{HEADING, forget_defaults};
 pub use self::setup::Setup;
 pub use self::swarm::Swarm;
+pub(crate) use self::view::View;
 use crate::scenario::{Entry, Scenario, Section, keys};
 
 /// Past this many fixed steps, their number no longer fits the digits of a time.
@@ -108,6 +110,7 @@ impl Plan {
         }
         let span = plan.until.map_or(0.0, |until| until - plan.start);
         plan.output.select(&scenario.settings, plan.setup.bodies(), plan.setup.groups(), span)?;
+        plan.output.view = View::asked(&scenario.settings, plan.setup.bodies())?;
         Ok(plan)
     }
 

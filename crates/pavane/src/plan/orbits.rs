@@ -61,10 +61,22 @@ impl Centre {
     /// The orbit about it of the body at `index`.
     pub fn orbit(&self, bodies: &Bodies, index: usize, gravitational_constant: f64) -> Option<Orbit> {
         let strength = self.strength(bodies.masses()[index], gravitational_constant);
-        let position = vector::sub(bodies.positions()[index], self.point.position);
-        let elements =
-            Elements::from_state(position, vector::sub(bodies.velocities()[index], self.point.velocity), strength)?;
+        let (position, velocity) = self.offset(bodies, index);
+        let elements = Elements::from_state(position, velocity, strength)?;
         Some(Orbit { host: self.heaviest, elements, period: elements.period(strength) })
+    }
+
+    /// The position and the velocity, relative to it, of the body at `index`.
+    pub fn offset(&self, bodies: &Bodies, index: usize) -> ([f64; 3], [f64; 3]) {
+        let position = vector::sub(bodies.positions()[index], self.point.position);
+        (position, vector::sub(bodies.velocities()[index], self.point.velocity))
+    }
+
+    /// The energy of that body's orbit for each unit of mass.
+    pub fn energy(&self, bodies: &Bodies, index: usize, gravitational_constant: f64) -> f64 {
+        let (position, velocity) = self.offset(bodies, index);
+        let strength = self.strength(bodies.masses()[index], gravitational_constant);
+        0.5 * vector::square(velocity) - strength / vector::norm(position)
     }
 }
 

@@ -4,17 +4,19 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
+use pavane_core::Bodies;
 use pavane_core::integrate::{Method, Stepping};
 use pavane_core::units::{Dimension, Units};
-use pavane_core::{Bodies, BodyId};
 use pavane_formats::InputError;
 use pavane_picture::Format;
 use serde::{Deserialize, Serialize};
 
+use super::View;
 use super::measures::Measures;
 use super::orbits::no_such_name;
 use super::setup::Group;
 use crate::scenario::{Entry, Section, keys};
+use crate::which;
 
 /// A trajectory with more rows than this, about a terabyte, is taken for a mistake.
 pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
@@ -103,6 +105,8 @@ pub(crate) struct Output {
     pub kept: Option<Vec<usize>>,
     pub storage: Storage,
     pub picture: Option<Format>,
+    /// The frame of reference of the picture, which only a whole plan chooses.
+    pub view: View,
     pub checkpoint_every: Duration,
 }
 
@@ -132,6 +136,7 @@ impl Output {
             kept: None,
             storage,
             picture: picture.unwrap_or(Some(Format::Svg)),
+            view: View::default(),
             checkpoint_every: Duration::from_secs_f64(seconds.unwrap_or(60.0).min(1e9)),
         })
     }
@@ -207,7 +212,7 @@ fn selection(entry: &Entry, bodies: &Bodies, groups: &[Group]) -> Result<(Vec<St
         if let Some(named) = members.get(name) {
             kept.extend(named.iter().cloned().flatten());
         } else {
-            let by_id = name.trim_start_matches('#').parse().ok().and_then(|id| bodies.index_of(BodyId(id)));
+            let by_id = which::by_id(name, bodies);
             kept.push(by_id.ok_or_else(|| no_such_name(name, names()).at(item.origin.place()))?);
         }
         only.push(name.to_owned());

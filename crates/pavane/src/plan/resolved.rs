@@ -163,6 +163,9 @@ impl Plan {
         }
         out.put(keys::FORMAT, self.output.format_name());
         out.put(keys::PICTURE, picture_name(self.output.picture));
+        if !self.output.view.names.is_empty() {
+            out.put(keys::VIEW, &self.output.view.names);
+        }
         out.number(keys::CHECKPOINT_EVERY, self.output.checkpoint_every.as_secs_f64());
         // Written as a setting, a default would keep its spacing however far the run is taken.
         if let (Cadence::Frames(frames), true) = (self.output.cadence, self.output.automatic) {

@@ -30,7 +30,7 @@ impl Key {
     /// Whether it can be changed in a run that is under way, since the motion and the stored columns do not depend on
     /// it.
     pub fn is_resumable(&self) -> bool {
-        [UNTIL, FRAMES, EVERY, THREADS, PICTURE, CHECKPOINT_EVERY].contains(&self)
+        [UNTIL, FRAMES, EVERY, THREADS, PICTURE, VIEW, CHECKPOINT_EVERY].contains(&self)
     }
 
     /// Whether it belongs to a body, a group or a background.
@@ -168,6 +168,7 @@ keys! {
     ONLY = "output.only" or "only", "NAMES", "Keep the trajectory of these bodies or groups alone";
     FORMAT = "output.format" or "format", "NAME", "csv or hdf5. Default: hdf5 for large runs";
     PICTURE = "output.picture" or "picture", "NAME", "The picture of the run: svg (default), png or none";
+    VIEW = "output.view" or "view", "NAMES", "A body to centre the picture of the orbits on, or a pair to co-rotate with. Default: none";
     CHECKPOINT_EVERY = "output.checkpoint_every" or "checkpoint-every", "SECONDS", "The wall time between checkpoints. Default 60";
 }
 

@@ -200,7 +200,7 @@ impl Simulation {
 }
 
 fn is_about_a_folder(path: &str) -> bool {
-    [keys::FORMAT, keys::PICTURE, keys::CHECKPOINT_EVERY].iter().any(|key| key.path == path)
+    [keys::FORMAT, keys::PICTURE, keys::VIEW, keys::CHECKPOINT_EVERY].iter().any(|key| key.path == path)
 }
 
 impl AsRef<Run> for Simulation {

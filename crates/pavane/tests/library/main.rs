@@ -1,5 +1,6 @@
 //! The library as a program uses it.
 
+mod analyses;
 mod galaxies;
 mod manual;
 mod recordings;

@@ -3,7 +3,7 @@
 use super::trail::Trail;
 use super::view::View;
 use super::{Orbits, STAGE};
-use crate::geometry::Point;
+use crate::geometry::{Point, point};
 use crate::picture::{Pen, Picture};
 use crate::style::{Colour, WHITE};
 
@@ -55,6 +55,19 @@ fn arrow(end: Point, trail: &Trail) -> (Point, Option<Point>) {
     let tip = exit.unwrap_or_else(|| STAGE.edge_toward(end));
     // From a little way back, since a body that has only just left may be at the tip itself.
     (tip, Some((end - tip.toward(STAGE.centre(), 0.1)).unit()))
+}
+
+/// Marks the last place of each body that is gone.
+pub fn draw_ends(picture: &mut Picture, orbits: &Orbits, view: &View) {
+    for (index, track) in orbits.tracks.iter().enumerate() {
+        let mut places = track.positions.iter().take(orbits.times.len()).rev().map(|&position| view.project(position));
+        let is_gone = places.next().is_some_and(|last| !last.is_finite());
+        if let Some(end) = places.find(|at| at.is_finite()).filter(|&end| is_gone && STAGE.contains(end)) {
+            for arm in [point(3.5, 3.5), point(3.5, -3.5)] {
+                picture.line(&[end - arm, end + arm], Pen::solid(Colour::nth(index).toward(WHITE, 0.2), 1.6));
+            }
+        }
+    }
 }
 
 pub fn draw(picture: &mut Picture, bodies: &[Body]) {

@@ -16,6 +16,8 @@ const LEAST_GAIN: f64 = 1.8;
 const SLACK: f64 = 1.5;
 /// It stretches by up to this much more to hold a body that would end just outside.
 const STRETCH: f64 = 1.5;
+/// A second anchor is shown unless it would shrink the picture by more than this.
+const FARTHEST_ANCHOR: f64 = 2.5;
 
 /// A box with its edges along the axes.
 #[derive(Clone, Copy)]
@@ -63,6 +65,36 @@ pub fn bounds(motions: &[Motion], centres: &[Vector], others: &[Vector]) -> Boun
     whole.include(cropped.high);
     let [all, part] = [whole, cropped].map(|bounds| norm(bounds.size()));
     if part > 0.0 && all > LEAST_GAIN * part { cropped } else { whole }
+}
+
+/// The same for a frame of reference whose origin moves with the `anchors`. There nothing need go round, so a body's
+/// usual distance is taken from all the samples. An anchor far from the action, like the Sun from L1, is left outside.
+pub fn about_anchors(motions: &[Motion], anchors: &[usize], others: &[Vector]) -> Bounds {
+    let paths = |are_anchors: bool| {
+        let chosen = motions.iter().enumerate().filter(move |(index, _)| anchors.contains(index) == are_anchors);
+        chosen.map(|(_, motion)| motion.positions)
+    };
+    let samples = || paths(false).flatten().chain(thin(others, 4000)).copied().filter(is_finite);
+    let mut distances: Vec<f64> = samples().map(norm).collect();
+    let usual = if distances.is_empty() { 0.0 } else { quantile(&mut distances, 0.6) };
+    let starts = paths(false).filter_map(<[_]>::first).chain(paths(true).flatten());
+    let limit = SLACK * starts.map(|&start| norm(start)).fold(usual, f64::max);
+    let [mut whole, mut cropped] = [Bounds::EMPTY; 2];
+    for position in samples() {
+        whole.include(position);
+        if norm(position) <= limit {
+            cropped.include(position);
+        }
+    }
+    let action = if norm(whole.size()) > LEAST_GAIN * norm(cropped.size()) { cropped } else { whole };
+
+    let with = |mut bounds: Bounds, path: &[Vector]| {
+        path.iter().for_each(|&position| bounds.include(position));
+        bounds
+    };
+    let size_with = |path: &[Vector]| norm(with(action, path).size());
+    let least = paths(true).map(size_with).fold(f64::INFINITY, f64::min);
+    paths(true).filter(|path| size_with(path) <= FARTHEST_ANCHOR * least || least == 0.0).fold(action, with)
 }
 
 fn offsets(motion: &Motion, centres: &[Vector]) -> impl DoubleEndedIterator<Item = Vector> {

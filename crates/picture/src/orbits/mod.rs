@@ -34,12 +34,24 @@ pub struct Track {
     pub positions: Vec<[f64; 3]>,
     /// One for each of [`Orbits::times`].
     pub velocities: Vec<[f64; 3]>,
+    /// The time of its last position, for a body that ended between two of the times.
+    pub end_time: Option<f64>,
+}
+
+/// A frame of reference that moves with some of the bodies.
+#[derive(Clone, Debug, Default)]
+pub struct Reference {
+    /// What the picture says of it.
+    pub note: String,
+    /// The places of those bodies among the [tracks](Orbits::tracks).
+    pub anchors: Vec<usize>,
 }
 
 /// The paths of a few bodies, among the last positions of the rest.
 ///
 /// Samples are joined by curves where they resolve the motion, and drawn as dust where they do not.
 /// A body that has strayed far from the action is left outside the frame, and an arrow points to it.
+/// The path of a body that is gone ends in a cross.
 /// A system that drifts many times its own size is shown moving with its centre of mass, and the picture says so.
 #[derive(Clone, Debug, Default)]
 pub struct Orbits {
@@ -57,6 +69,8 @@ pub struct Orbits {
     pub tracks: Vec<Track>,
     /// The last positions of the bodies that have no track. Of very many, an even sample is drawn.
     pub others: Vec<[f64; 3]>,
+    /// The frame that the positions and the velocities are in, if it is not the run's own.
+    pub reference: Option<Reference>,
 }
 
 impl Orbits {
@@ -69,6 +83,11 @@ impl Orbits {
     /// Frames the scene and draws it.
     pub fn draw(&self) -> Picture {
         let centres = drift::centres_of_mass(self);
+        if let Some(reference) = &self.reference {
+            let mut picture = self.draw_about(&centres);
+            draw_note(&mut picture, &reference.note);
+            return picture;
+        }
         let Some(velocity) = drift::velocity(self, &centres) else { return self.draw_about(&centres) };
         let mut steady = self.clone();
         drift::remove(&mut steady, velocity);
@@ -79,7 +98,10 @@ impl Orbits {
 
     fn draw_about(&self, centres: &[Vector]) -> Picture {
         let motions: Vec<Motion> = self.tracks.iter().map(|track| Motion::new(&self.times, track)).collect();
-        let view = View::of(framing::bounds(&motions, centres, &self.others));
+        let view = View::of(match &self.reference {
+            Some(reference) => framing::about_anchors(&motions, &reference.anchors, &self.others),
+            None => framing::bounds(&motions, centres, &self.others),
+        });
 
         let trails: Vec<Trail> = motions.iter().map(|motion| Trail::new(motion, &view, motions.len())).collect();
         let bodies = Body::all(self, &view, &trails);
@@ -88,6 +110,7 @@ impl Orbits {
         history::draw(&mut picture, &trails, &self.others, &view);
         tail::draw(&mut picture, &trails, &bodies);
         bodies::draw(&mut picture, &bodies);
+        bodies::draw_ends(&mut picture, self, &view);
         labels::draw(&mut picture, &bodies, &trails);
         view.draw_key(&mut picture, self.length_unit.as_deref());
         picture.with_heading(&self.title, &self.caption)

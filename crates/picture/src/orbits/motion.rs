@@ -1,14 +1,16 @@
 //! Judges where a track's samples are close enough together to be joined.
 
+use std::borrow::Cow;
+
 use super::Track;
-use pavane_core::vector::{Vector, add_scaled, square, sub};
+use pavane_core::vector::{Vector, add_scaled, is_finite, square, sub};
 
 /// Fewer good steps in a row than this may have passed the test by chance.
 const SHORTEST_RUN: usize = 4;
 
 /// A track's samples, in slices of one length.
 pub struct Motion<'a> {
-    pub times: &'a [f64],
+    pub times: Cow<'a, [f64]>,
     pub positions: &'a [Vector],
     velocities: &'a [Vector],
     /// For each sample but the last, whether the path to the next one is known.
@@ -18,11 +20,14 @@ pub struct Motion<'a> {
 impl<'a> Motion<'a> {
     pub fn new(times: &'a [f64], track: &'a Track) -> Self {
         let count = times.len().min(track.positions.len());
-        let (times, positions) = (&times[..count], &track.positions[..count]);
+        let (mut times, positions) = (Cow::Borrowed(&times[..count]), &track.positions[..count]);
+        if let Some((end, last)) = track.end_time.zip(positions.iter().rposition(is_finite)) {
+            times.to_mut()[last] = end;
+        }
         let mut motion = Self { times, positions, velocities: &track.velocities, resolved: Vec::new() };
         let mut fits: Vec<Fit> = (1..count).map(|to| motion.fit(to - 1, to)).collect();
         // The last of the thinned samples must not borrow trust from the close ones that follow it.
-        let span = |from: usize| (times[from + 1] - times[from]).abs();
+        let span = |from: usize| (motion.times[from + 1] - motion.times[from]).abs();
         for from in 1..fits.len().saturating_sub(1) {
             if fits[from - 1] != Fit::Good && span(from) > 2.0 * span(from + 1) {
                 fits[from] = Fit::Bad;

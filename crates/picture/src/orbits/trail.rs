@@ -97,7 +97,7 @@ impl Tracer<'_> {
         if self.trail.arcs.len() * self.company >= MOST_CURVES || self.trail.ink * self.company as f64 >= MOST_INK {
             return;
         }
-        let Motion { times, positions, .. } = *self.motion;
+        let Motion { times, positions, .. } = self.motion;
         let curve = Curve(self.motion.hermite(from, to).map(|position| self.view.project(position)));
         let passes = |sample: usize| {
             let parameter = (times[sample] - times[from]) / (times[to] - times[from]);

@@ -88,5 +88,11 @@ impl View {
 
 /// Writes a remark on the frame of reference beside the axes.
 pub fn draw_note(picture: &mut Picture, note: &str) {
-    picture.text(note.into(), point(PAGE.right - MARGIN - 60.0, KEY_BASELINE), Anchor::End, KEY_SIZE, MUTED);
+    picture.text(
+        font::fit(note, KEY_SIZE, 560.0),
+        point(PAGE.right - MARGIN - 60.0, KEY_BASELINE),
+        Anchor::End,
+        KEY_SIZE,
+        MUTED,
+    );
 }

@@ -3,6 +3,7 @@
 mod crowds;
 mod errors;
 mod files;
+mod lanes;
 mod orbits;
 mod reader;
 mod scenes;

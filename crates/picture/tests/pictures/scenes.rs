@@ -22,6 +22,7 @@ pub fn scene(steps: u32, step: f64, bodies: &[Body]) -> Orbits {
         mass,
         positions: times.iter().map(|&t| path(t)).collect(),
         velocities: times.iter().map(|t| [0, 1, 2].map(|i| (path(t + 1e-5)[i] - path(t - 1e-5)[i]) / 2e-5)).collect(),
+        end_time: None,
     };
     Orbits { tracks: bodies.iter().map(track).collect(), times, ..Orbits::default() }
 }
