@@ -68,8 +68,8 @@ impl<'a> Crowd<'a> {
             bulk / core
         };
         // With no dense part the sphere wanders off, and the outskirts are then lopsided. They are also lopsided about
-        // one of two galaxies, but that holds a good share of the bodies much more closely.
-        if gain(0.9) > 0.99 || gain(0.4) > 1.1 { core } else { bulk }
+        // a disturbed galaxy or one of two, but that holds a good share of the bodies much more closely.
+        if gain(0.9) > 0.99 || gain(0.4) > 1.1 || gain(0.1) > 1.3 && gain(0.9) > 0.9 { core } else { bulk }
     }
 
     /// Keeps so many of those `inside` as are nearest to `point`, and returns their mean.

@@ -110,20 +110,21 @@ impl BackgroundField {
         workers.for_each(&mut chunks, |_, (positions, accelerations)| add(positions, accelerations));
     }
 
-    /// The index of the free body whose pull changes soonest, and how soon: the shorter of its time to turn a radian on
-    /// a circle and its time to reach or leave a centre or a disk.
+    /// One over the time in which the pull on a body changes: the shorter of its time to turn a radian on a circle and
+    /// its time to reach or leave a centre or a disk.
+    pub fn rate_at(&self, position: Vector, velocity: Vector) -> f64 {
+        let rates = self.terms.iter().map(|(term, centre)| {
+            let position = vector::sub(position, *centre);
+            let stiffness = self.gravitational_constant * vector::norm(term.pull_at(position)) / vector::norm(position);
+            let closing = [1.0, -1.0].map(|sign| term.closing(position, vector::scale(velocity, sign)));
+            stiffness.sqrt().max(closing[0]).max(closing[1])
+        });
+        rates.fold(0.0, f64::max)
+    }
+
+    /// The index of the free body whose pull changes soonest, and how soon.
     pub fn quickest(&self, bodies: &Bodies) -> Option<(usize, f64)> {
-        let rate = |index: usize| {
-            let rates = self.terms.iter().map(|(term, centre)| {
-                let (position, velocity) =
-                    (vector::sub(bodies.positions()[index], *centre), bodies.velocities()[index]);
-                let stiffness =
-                    self.gravitational_constant * vector::norm(term.pull_at(position)) / vector::norm(position);
-                let closing = [1.0, -1.0].map(|sign| term.closing(position, vector::scale(velocity, sign)));
-                stiffness.sqrt().max(closing[0]).max(closing[1])
-            });
-            (index, rates.fold(0.0, f64::max))
-        };
+        let rate = |index: usize| (index, self.rate_at(bodies.positions()[index], bodies.velocities()[index]));
         let rates = (0..bodies.len()).filter(|&index| !bodies.pinned()[index]).map(rate);
         rates
             .filter(|&(_, rate)| rate > 0.0)

@@ -25,6 +25,9 @@ const STEP_FACTOR: f64 = 1.6;
 /// The strongest pull of a softened body, in units of G m / ε².
 const STRONGEST_PULL: f64 = 0.4;
 
+/// A background is not softened, so a step is also at most η times this share of the time in which its pull changes.
+const IN_A_BACKGROUND: f64 = 0.125;
+
 /// A tree keeps its shape for a sum on fewer than one in so many of the bodies.
 const FEW_ACTIVE: usize = 4;
 
@@ -54,6 +57,9 @@ pub(super) struct State {
     /// The accelerations that have been summed, of all bodies together.
     sums: u64,
     shapes: Option<Shapes>,
+    /// The [`agitation`](Blocks::agitation) up to which η is whole.
+    #[serde(default)]
+    calm: Option<f64>,
 }
 
 struct Blocks {
@@ -134,6 +140,7 @@ pub(super) fn build(
             steps: 0,
             sums: 0,
             shapes: None,
+            calm: None,
         },
     };
     let mut gravity = problem.dynamics.solver_for(roster.softenings.clone(), problem.machine);
@@ -203,8 +210,34 @@ impl Blocks {
         Ok(count)
     }
 
-    /// The longest step that the body at `place`, with this softening `length`, may take.
-    fn allowed(&self, place: usize, length: f64) -> f64 {
+    /// For a sample of the massive bodies, and for unit mass: twice their kinetic energy about their centre of mass,
+    /// and their virial, which in equilibrium is as large.
+    fn agitation(&self) -> [f64; 2] {
+        let (State { positions, velocities, accelerations, .. }, strengths) =
+            (&self.state, &self.forces.roster.strengths);
+        let sample = || (0..strengths.len()).step_by(strengths.len() / 512 + 1);
+        let total: f64 = sample().map(|place| strengths[place]).sum();
+        let mean = |column: &[Vector]| {
+            sample().fold([0.0; 3], |sum, place| vector::add_scaled(sum, strengths[place] / total, column[place]))
+        };
+        let (centre, drift) = (mean(positions), mean(velocities));
+        sample().fold([0.0; 2], |[kinetic, virial], place| {
+            let (weight, offset) = (strengths[place] / total, vector::sub(positions[place], centre));
+            let speed_squared = vector::square(vector::sub(velocities[place], drift));
+            [kinetic + weight * speed_squared, virial - weight * vector::dot(offset, accelerations[place])]
+        })
+    }
+
+    /// What multiplies η. The error of a step is a share of the kinetic energy, which in a violent collapse grows to
+    /// many times the total.
+    fn caution(&mut self) -> f64 {
+        let [kinetic, virial] = self.agitation();
+        let calm = *self.state.calm.get_or_insert(1.5 * kinetic.max(virial));
+        if kinetic > calm && calm > 0.0 { (calm / kinetic).sqrt().max(0.1) } else { 1.0 }
+    }
+
+    /// The longest step that the body at `place`, with this softening `length` and this `velocity`, may take.
+    fn allowed(&self, place: usize, length: f64, velocity: Vector) -> f64 {
         // A heavy body must feel its satellites as often as they feel it, or their pulls would not balance.
         let own = self
             .forces
@@ -212,7 +245,9 @@ impl Blocks {
             .strengths
             .get(place)
             .map_or(0.0, |strength| STRONGEST_PULL * strength / (length * length));
-        self.factor * (length / vector::norm(self.state.accelerations[place]).max(own)).sqrt()
+        let by_pull = (length / vector::norm(self.state.accelerations[place]).max(own)).sqrt();
+        let rate = self.forces.background.as_ref().map(|field| field.rate_at(self.state.positions[place], velocity));
+        self.factor * rate.map_or(by_pull, |rate| by_pull.min(IN_A_BACKGROUND / rate))
     }
 
     /// A longest step that nine in ten of the bodies could not exceed anyway, and in which the bodies as a whole move
@@ -230,7 +265,8 @@ impl Blocks {
         };
         let length =
             |place| self.lengths.iter().find(|(range, _)| range.contains(&place)).map_or(0.0, |stretch| stretch.1);
-        let by_pull = quantile(0.9, sample().map(|place| self.allowed(place, length(place))).collect());
+        let by_pull =
+            quantile(0.9, sample().map(|place| self.allowed(place, length(place), velocities[place])).collect());
         let by_motion = self.factor * (spread(positions) + length(0)) / spread(velocities);
         // With no pull and no motion, any step is exact.
         Some(by_pull.min(by_motion).min(self.limit.unwrap_or(f64::INFINITY)))
@@ -246,12 +282,14 @@ impl Blocks {
             .state
             .longest
             .unwrap_or_else(|| if self.backward { -self.first_longest() } else { self.first_longest() });
+        let caution = self.caution();
         let (in_step, mut shared) = (self.level_in_step(), std::mem::take(&mut self.state.velocities));
         let velocities = Arc::make_mut(&mut shared);
         for (range, length) in &self.lengths {
             for place in range.clone().filter(|&place| self.active[place]) {
                 let (acceleration, before) = (self.state.accelerations[place], self.state.levels[place]);
-                let parts = ((longest.abs() / self.allowed(place, *length)).ceil() as u64).clamp(1, TICKS);
+                let allowed = caution * self.allowed(place, *length, velocities[place]);
+                let parts = ((longest.abs() / allowed).ceil() as u64).clamp(1, TICKS);
                 // A step grows only by degrees, so that a moment of weak pull, as at a centre, is not trusted for long.
                 let level = (parts.next_power_of_two().ilog2() as u8).max(in_step).max(before.saturating_sub(1));
                 let kick = 0.5 * longest * share((TICKS >> level) + if is_first { 0 } else { TICKS >> before });

@@ -3,6 +3,8 @@
 //! At every radius σ_R = Q · 3.36 Σ / κ (Toomre 1964) and σ_φ = σ_R κ / 2Ω. The rotation lags so that
 //! ⟨v_φ²⟩ = v_c² + σ_R² (1 + d ln(Σ σ_R²) / d ln R), and σ_z² = ⟨z ∂Φ/∂z⟩.
 
+use std::f64::consts::TAU;
+
 use super::Profile;
 use super::draws::Draws;
 use super::numerics::Grid;
@@ -73,7 +75,10 @@ impl Jeans {
         let pressure = |node| libm::log((profile.share_density(radii[node]) * radial(node)).max(f64::MIN_POSITIVE));
         let pressures: Vec<f64> = (0..radii.len()).map(pressure).collect();
 
-        let mut unsettled = 0.0;
+        // Nothing holds in the pressure at a sharp edge, which counts as its share of the virial.
+        let (last, edge) = (grid.cells - 1, profile.edge());
+        let mut unsettled =
+            TAU * edge * edge * profile.share_density(radii[last]) * radial(last) / circular_squared(last);
         let motion = |node: usize| {
             let mean_square = circular_squared(node) + radial(node) * (1.0 + grid.slope(&pressures, node));
             if mean_square < 0.0 || radial(node) < wanted(node) {

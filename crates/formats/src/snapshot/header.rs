@@ -130,6 +130,20 @@ fn caveats(source: &Source, counts: &BTreeMap<usize, usize>) -> Outcome<Vec<Stri
     if let Some(stated) = stated.filter(|&stated| stated != found as f64) {
         notes.push(format!("its header counts {stated} bodies, but it holds {found}, which are all read"));
     }
+    let total = source.numbers("Header", "NumPart_Total")?.into_iter().sum::<f64>();
+    if notes.is_empty() && total > found as f64 {
+        notes.push(format!("it holds {found} bodies of a snapshot of {total}, so it may be one of several files"));
+    }
+    for (particle_type, &common) in source.numbers("Header", "MassTable")?.iter().enumerate() {
+        let group = type_name(particle_type);
+        if common > 0.0
+            && counts.contains_key(&particle_type)
+            && let Some(masses) = source.column(&group, &["Masses", "Mass"], 1)?.filter(|column| column.rows > 0)
+            && (masses.read::<f64>(0..1)?[0] / common - 1.0).abs() > 1e-5
+        {
+            notes.push(format!("its MassTable disagrees with the Masses of {group}, which are used"));
+        }
+    }
     if counts.contains_key(&0) {
         notes.push("its gas, PartType0, feels only gravity here".to_owned());
     }

@@ -157,7 +157,7 @@ impl Columns {
         let columns = Self {
             positions: vectors(&["Coordinates"])?,
             velocities: vectors(&["Velocities", "Velocity"])?,
-            masses: source.column(&group, &["Masses", "Mass"], 1)?,
+            masses: source.column(&group, &["Masses", "Mass", "DynamicalMasses"], 1)?,
             radii: source.column(&group, &["Radii"], 1)?,
             ids: source.column(&group, &["ParticleIDs"], 1)?,
         };

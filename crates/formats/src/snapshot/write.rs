@@ -99,7 +99,8 @@ pub fn write(path: &Path, contents: &Contents, rows: Rows) -> io::Result<()> {
 fn parts<'a>(contents: &Contents<'a>, rows: &Rows<'a>) -> Vec<Part<'a>> {
     let (mut stretches, mut next) = (Vec::new(), 0);
     for (name, members) in contents.groups {
-        stretches.extend([(OTHERS, next..members.start), (name.as_str(), members.clone())]);
+        stretches
+            .extend([(OTHERS, next..members.start), (if name.is_empty() { OTHERS } else { name }, members.clone())]);
         next = members.end;
     }
     stretches.push((OTHERS, next..contents.bodies.len()));

@@ -1,6 +1,7 @@
 //! The fixed potentials of a scenario, and orbits within them.
 
 use pavane_core::forces::{Background, BackgroundField, Backgrounds};
+use pavane_core::models::Distribution;
 use pavane_core::units::Dimension;
 use pavane_core::{Bodies, Body, Vector, vector};
 use pavane_formats::InputError;
@@ -12,6 +13,35 @@ use crate::scenario::{Entry, Role, Section, keys};
 
 /// An orbit with less eccentricity than this is taken for a circle.
 const ROUND: f64 = 1e-8;
+
+/// So many times its least distance away, a body feels a galaxy as a point.
+const FAR: f64 = 1e5;
+
+/// A galaxy that something is to orbit.
+pub(crate) struct Host {
+    /// Its whole mass, its position and its velocity.
+    pub centre: Body,
+    pub parts: Vec<Distribution>,
+}
+
+impl Host {
+    /// The squares of the circular speeds at these `radii`, for G = 1.
+    fn speeds_squared(&self, radii: &[f64]) -> Vec<f64> {
+        self.parts.iter().fold(vec![0.0; radii.len()], |sums, part| {
+            sums.iter().zip(part.circular_speeds(radii, 1.0)).map(|(sum, speed)| sum + speed * speed).collect()
+        })
+    }
+
+    /// The rise of the potential between two radii, ∫ v² d ln r, by Simpson's rule.
+    fn climb(&self, from: f64, to: f64) -> f64 {
+        let span = (to / from).ln();
+        let intervals = 2 * (1.0 + 10.0 * span.abs()) as usize;
+        let step = span / intervals as f64;
+        let radii: Vec<f64> = (0..=intervals).map(|node| from * (step * node as f64).exp()).collect();
+        let squares = self.speeds_squared(&radii);
+        squares.windows(3).step_by(2).map(|three| (three[0] + 4.0 * three[1] + three[2]) * step / 3.0).sum()
+    }
+}
 
 /// The backgrounds of a run, and what they are called.
 #[derive(Clone, Debug, Default)]
@@ -75,9 +105,6 @@ impl Surroundings {
     }
 
     /// Sets `body` on the orbit of its `section`, in the backgrounds about this `centre`.
-    ///
-    /// The elements give the least and the greatest distance, the plane and the place as they would for an ellipse. The
-    /// speed is that which turns at those distances, in the potential of the x-y plane.
     pub fn launch(
         &self,
         body: Body,
@@ -86,25 +113,53 @@ impl Surroundings {
         measures: &Measures,
         gravitational_constant: f64,
     ) -> Result<Body, InputError> {
-        if let Some(entry) = section.get(keys::PERIOD).or(section.get(keys::MEAN_ANOMALY)) {
+        let host = Host { centre: Body { position: centre, ..Body::default() }, parts: Vec::new() };
+        self.launch_about(body, section, &host, measures, gravitational_constant)
+    }
+
+    /// The same about a `host`, and in any backgrounds that hold it.
+    ///
+    /// The elements give the least and the greatest distance, the plane and the place as they would for a conic. The
+    /// speed is that which turns at those distances, in the potential of the x-y plane. An open orbit has the energy
+    /// that it would have about a point.
+    pub fn launch_about(
+        &self,
+        body: Body,
+        section: &Section,
+        host: &Host,
+        measures: &Measures,
+        gravitational_constant: f64,
+    ) -> Result<Body, InputError> {
+        let holding = self.about(host.centre.position).filter(|_| host.centre.velocity == [0.0; 3]);
+        let centred: Vec<_> = holding.map(|&it| Background { centre: [0.0; 3], ..it }).collect();
+        let is_held = !centred.is_empty();
+        if let Some(entry) = section.get(keys::PERIOD).or(section.get(keys::MEAN_ANOMALY)).filter(|_| is_held) {
             let error = entry.refuse(format_args!("an orbit in a background takes no `{}`", entry.key.name()));
             return Err(error.remedy("it does not close: give a or q, e and true_anomaly"));
         }
-        let elements = orbits::elements(section, measures, 1.0)?;
+        // A host that is free recoils.
+        let recoil = if is_held || host.centre.mass == 0.0 { 1.0 } else { 1.0 + body.mass / host.centre.mass };
+        let strength = if is_held { 1.0 } else { gravitational_constant * (host.centre.mass + body.mass) };
+        let elements = orbits::elements(section, measures, strength)?;
         let (least, eccentricity) = (elements.periapsis_distance, elements.eccentricity);
-        let Some((position, heading)) = elements.to_state(1.0).filter(|_| eccentricity < 1.0) else {
+        if is_held && eccentricity >= 1.0 {
             let error = orbits::refuse(section, "an orbit in a background must have an e below 1");
             return Err(error.remedy("for one that leaves, give a position and a velocity"));
+        }
+        let (position, heading) = orbits::relative_state(section, measures, strength)?;
+        let (field, live) =
+            (BackgroundField::new(centred.iter(), gravitational_constant), recoil * gravitational_constant);
+        let climb = |radius| {
+            let fixed = field.potential_at([radius, 0.0, 0.0]) - field.potential_at([least, 0.0, 0.0]);
+            fixed + live * host.climb(least, radius)
         };
-        let centred: Vec<_> = self.about(centre).map(|&it| Background { centre: [0.0; 3], ..it }).collect();
-        let field = BackgroundField::new(centred.iter(), gravitational_constant);
-        let climb = |radius| field.potential_at([radius, 0.0, 0.0]) - field.potential_at([least, 0.0, 0.0]);
         // The share of the kinetic energy at the least distance that is no longer sideways at this one.
         let freed = |radius: f64| (radius - least) * (radius + least) / (radius * radius);
         let greatest = least * (1.0 + eccentricity) / (1.0 - eccentricity);
         let fastest_squared = match eccentricity {
-            ..ROUND => -least * field.pull_at([least, 0.0, 0.0])[0],
-            _ => 2.0 * climb(greatest) / freed(greatest),
+            ..ROUND => live * host.speeds_squared(&[least])[0] - least * field.pull_at([least, 0.0, 0.0])[0],
+            ..1.0 => 2.0 * climb(greatest) / freed(greatest),
+            _ => 2.0 * (climb(FAR * least) + strength / (FAR * least)) + strength * (eccentricity - 1.0) / least,
         };
 
         let distance = vector::norm(position);
@@ -118,8 +173,8 @@ impl Surroundings {
             }
         };
         Ok(Body {
-            position: vector::add(centre, position),
-            velocity: vector::add_scaled(sideways, rising, outward),
+            position: vector::add(host.centre.position, position),
+            velocity: vector::add(host.centre.velocity, vector::add_scaled(sideways, rising, outward)),
             ..body
         })
     }

@@ -35,7 +35,9 @@ pub(crate) fn named_gravity(settings: &Section) -> Result<Option<GravityMethod>,
 pub(super) fn choose(settings: &Section, setup: &Setup, accuracy: f64) -> Result<(Dynamics, Method), InputError> {
     let (named, count) = (named_gravity(settings)?, sources(setup.bodies()));
     let (softening, own_softenings) = softenings(settings, setup)?;
-    let wants_digits = settings.get(keys::TOLERANCE).is_some() && own_softenings.is_empty();
+    let tolerance = settings.read(keys::TOLERANCE, |entry| setup.measures.number(entry, Dimension::NUMBER))?;
+    let finest_for_blocks = if count > MOST_FOR_GAUSS[1] { Stepping::FOR_BLOCKS[1] } else { 1e-6 };
+    let wants_digits = tolerance.is_some_and(|tolerance| tolerance < finest_for_blocks) && own_softenings.is_empty();
     let is_crowd = count > MOST_FOR_GAUSS[0] && !wants_digits || !own_softenings.is_empty();
     let needs_tree = named.is_some_and(|method| method != GravityMethod::Direct);
     let usual =
@@ -246,7 +248,7 @@ fn explain(
             let time = analysis::tightest_pair(setup.bodies(), dynamics).map_or(1.0, |pair| pair.time);
             let (step, adaptive) =
                 (rounded(integrator.profile().usual_step * time, 1), those(&|profile| profile.adaptive));
-            (keys::INTEGRATOR, format!("give it one, such as --dt {step}, or use --integrator {adaptive}"))
+            (keys::INTEGRATOR, format!("give it a fixed step, such as --dt {step}, or use --integrator {adaptive}"))
         }
         Conflict::NoSuchOrder(order) => {
             let own = text::list(integrator.profile().orders.iter().map(u32::to_string), "or");

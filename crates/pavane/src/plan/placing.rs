@@ -1,10 +1,13 @@
 //! Where galaxies stand: at a position, or on an orbit about something else.
 
+use pavane_core::models::Distribution;
 use pavane_core::units::Dimension;
-use pavane_core::{Body, vector};
+use pavane_core::{Body, Vector, vector};
 use pavane_formats::InputError;
 
+use super::backgrounds::Host;
 use super::blueprint::Scene;
+use super::group::GroupModel;
 use super::orbits;
 use super::recipe::{Contents, Part, Recipe};
 use crate::scenario::{Entry, Section, derived, keys};
@@ -55,7 +58,10 @@ pub(super) fn centres(sites: &[Site], recipes: &[Recipe], scene: &Scene) -> Resu
     let mut centres = vec![None; sites.len()];
     while let Some(first) = centres.iter().position(Option::is_none) {
         let before = centres.iter().flatten().count();
-        for (number, site) in sites.iter().enumerate() {
+        // Those that stand still come first, since an orbit in a background feels them too.
+        let mut numbered: Vec<_> = sites.iter().enumerate().collect();
+        numbered.sort_by_key(|(_, site)| orbits::orbit_entry(&site.section).is_some());
+        for (number, site) in numbered {
             if centres[number].is_none() {
                 let placer = Placer { sites, recipes, scene, centres: &centres };
                 centres[number] = placer.centre(site).map_err(|error| error.about(&site.name))?;
@@ -95,31 +101,58 @@ impl Placer<'_> {
         let aimless =
             || orbits::refuse(section, "the orbit does not say what it is around").remedy("add around = \"NAME\"");
         let around = section.get(keys::AROUND).ok_or_else(aimless)?;
-        if let Some(centre) = surroundings.centre_of(around.text()?) {
-            let body = Body { mass, ..Body::default() };
-            return surroundings.launch(body, section, centre, measures, gravitational_constant).map(Some);
+        let body = Body { mass, ..Body::default() };
+        let host = match surroundings.centre_of(around.text()?) {
+            Some(position) => Host { centre: Body { position, ..Body::default() }, parts: self.parts_at(position) },
+            None => match self.host(around)? {
+                Some(host) => host,
+                None => return Ok(None),
+            },
+        };
+        if surroundings.centre_of(around.text()?).is_some() || !host.parts.is_empty() && host.centre.mass > 0.0 {
+            return surroundings.launch_about(body, section, &host, measures, gravitational_constant).map(Some);
         }
-        let Some(host) = self.host(around)? else { return Ok(None) };
+        let host = host.centre;
         let strength = gravitational_constant * (host.mass + if host.pinned { 0.0 } else { mass });
         let (position, velocity) = orbits::relative_state(section, measures, strength)?;
         let (position, velocity) = (vector::add(host.position, position), vector::add(host.velocity, velocity));
-        Ok(Some(Body { mass, position, velocity, ..Body::default() }))
+        Ok(Some(Body { position, velocity, ..body }))
     }
 
-    /// The galaxy, the group or the body that `around` names, as a point. A component stands for its whole galaxy.
-    fn host(&self, around: &Entry) -> Result<Option<Body>, InputError> {
+    fn parts_of(&self, site: &Site) -> Vec<Distribution> {
+        site.parts.iter().map(|(_, part)| part.component.distribution.clone()).collect()
+    }
+
+    /// The parts of the galaxies whose centre is at this `position`.
+    fn parts_at(&self, position: Vector) -> Vec<Distribution> {
+        let is_there = |(_, centre): &(_, &Option<Body>)| centre.as_ref().is_some_and(|it| it.position == position);
+        let new = self.sites.iter().zip(self.centres).filter(is_there).flat_map(|(site, _)| self.parts_of(site));
+        let drawn = self.scene.groups.iter().filter_map(|group| group.model.as_ref());
+        new.chain(drawn.filter(|model| model.centre == position).map(GroupModel::distribution)).collect()
+    }
+
+    /// The galaxy, the group or the body that `around` names. A component stands for its whole galaxy, and what has no
+    /// model is a point.
+    fn host(&self, around: &Entry) -> Result<Option<Host>, InputError> {
         let (name, Scene { bodies, groups, .. }) = (around.text()?, *self.scene);
         let has_part = |site: &Site| site.parts.iter().any(|&(part, _)| self.recipes[part].name == name);
         if let Some(number) = self.sites.iter().position(|site| site.name == name || has_part(site)) {
-            return Ok(self.centres[number].clone());
+            return Ok(self.centres[number]
+                .clone()
+                .map(|centre| Host { centre, parts: self.parts_of(&self.sites[number]) }));
         }
         let galaxies = || groups.iter().map(|it| (it, it.model.as_ref().map_or(&it.name, |model| &model.galaxy)));
         if let Some((_, wanted)) = galaxies().find(|(group, galaxy)| group.name == name || *galaxy == name) {
-            let parts = galaxies().filter(|(_, galaxy)| *galaxy == wanted);
-            return Ok(Some(bodies.barycentre(parts.flat_map(|(group, _)| group.members.clone()))));
+            let members = || galaxies().filter(|(_, galaxy)| *galaxy == wanted).map(|(group, _)| group);
+            let models = || members().filter_map(|group| group.model.as_ref());
+            let mut centre = bodies.barycentre(members().flat_map(|group| group.members.clone()));
+            if let Some(held) = models().find(|model| self.scene.surroundings.about(model.centre).next().is_some()) {
+                (centre.position, centre.velocity) = (held.centre, [0.0; 3]);
+            }
+            return Ok(Some(Host { centre, parts: models().map(GroupModel::distribution).collect() }));
         }
         let body = bodies.names().find(|&(_, other)| other == name).and_then(|(id, _)| bodies.index_of(id));
-        body.map(|index| Some(bodies.get(index))).ok_or_else(|| {
+        body.map(|index| Some(Host { centre: bodies.get(index), parts: Vec::new() })).ok_or_else(|| {
             let new = self.sites.iter().map(|site| &site.name);
             let names = new.chain(galaxies().map(|(_, galaxy)| galaxy)).map(String::as_str);
             let names = names.chain(self.scene.surroundings.iter().map(|(name, _)| name));

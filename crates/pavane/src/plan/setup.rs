@@ -270,11 +270,7 @@ fn supplies<'a>(scenario: &'a Scenario, measures: &mut Measures) -> Result<Vec<S
 /// their softening depends on it.
 fn regroup(groups: &mut Vec<Group>, folder: &RunFolder, measures: &Measures) -> Result<(), InputError> {
     let original = folder.scenario()?;
-    let is_swarm = |section: &Section| matches!(Swarm::read(section, measures), Ok(Some(_)));
-    let matters = |section: &Section| {
-        section.get(keys::GROUP_SOFTENING).is_some() || section.get(keys::DRAWN).is_some() && !is_swarm(section)
-    };
-    if !original.groups.iter().any(matters) || groups.first().is_none_or(|all| all.softening.is_some()) {
+    if !original.has_lasting_groups() || groups.first().is_none_or(|all| all.softening.is_some()) {
         return Ok(());
     }
     let before = Setup::new(&original)?;

@@ -138,13 +138,20 @@ impl Scenario {
         self.settings.remove(keys::BARYCENTRIC);
         let groups: Vec<_> = self.groups.iter().filter_map(|group| group.get(keys::GROUP_NAME)?.text().ok()).collect();
         let names_a_group = |item: &Entry| item.text().is_ok_and(|name| groups.contains(&name));
-        if self.settings.get(keys::ONLY).is_some_and(|only| only.items().iter().any(names_a_group)) {
+        if !self.has_lasting_groups()
+            && self.settings.get(keys::ONLY).is_some_and(|only| only.items().iter().any(names_a_group))
+        {
             self.settings.remove(keys::ONLY);
             self.notes.push(GROUPS_ARE_ONE.to_owned());
         }
         (self.name, self.bodies, self.groups) = (name, Vec::new(), Vec::new());
         self.add_table(unicode(table)?, Origin::Flag(table.to_string_lossy().into()));
         Ok(self)
+    }
+
+    /// Whether a run from the last state of this one must tell its groups apart, since their softening depends on it.
+    pub(crate) fn has_lasting_groups(&self) -> bool {
+        self.groups.iter().any(|group| [keys::GROUP_SOFTENING, keys::DRAWN].iter().any(|key| group.get(key).is_some()))
     }
 
     fn add_table(&mut self, path: &str, origin: Origin) {

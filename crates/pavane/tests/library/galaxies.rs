@@ -58,7 +58,7 @@ fn galaxies_are_placed_tilted_and_set_on_their_orbit() {
     assert!(norm(host.position) < 2.0 && norm(host.velocity) < 1e-12 && norm(bodies.positions()[250]) < 0.5);
     assert!(vector::distance(guest.position, [0.0, -60.0, 0.0]) < 1e-6);
     let escape = 2.0 * setup.gravitational_constant() * (host.mass + guest.mass) / 60.0;
-    assert!((vector::square(guest.velocity) / escape - 1.0).abs() < 1e-12);
+    assert!((0.6..0.99).contains(&(vector::square(guest.velocity) / escape)));
     assert!(
         bodies.positions()[251..].iter().all(|position| position[1] == groups[3].model.as_ref().unwrap().centre[1])
     );
@@ -88,6 +88,35 @@ fn set_reaches_a_model_and_can_change_its_kind() {
     assert_eq!(model(&["group.model.uniform={ mass = 3, radius = 4 }"]), "uniform { mass: 3.0, radius: 4.0 }");
     let farther = setup(PAIR, &["group.B.orbit.e=0", "group.B.orbit.a=500"]);
     assert_eq!(farther.groups()[3].model.as_ref().unwrap().centre, [0.0, -500.0, 0.0]);
+}
+
+#[test]
+fn a_satellite_has_the_speed_of_its_orbit_within_the_host_and_its_backgrounds() {
+    let text = "G = 1\n[[group]]\nname = 'host'\ncount = 99\nmodel.hernquist = { mass = 1, scale_radius = 1, cutoff = 1e5 }\n\
+        [[group]]\ncount = 50\nmodel.plummer = { mass = 1e-9, scale_radius = 0.1 }\norbit = { around = 'host', q = 2 }";
+    let speed_squared = |settings: &[&str]| vector::square(setup(text, settings).bodies().barycentre(99..149).velocity);
+    assert!((speed_squared(&[]) - 2.0 / 9.0).abs() < 1e-4);
+    assert!((speed_squared(&["group.orbit.e=1"]) - 2.0 / 3.0).abs() < 1e-3);
+    for around in ["group.orbit.around=host", "group.orbit.around=hernquist"] {
+        let held = speed_squared(&["background.model.hernquist={ mass = 3, scale_radius = 1 }", around]);
+        assert!((held - 8.0 / 9.0).abs() < 1e-4, "{held}");
+    }
+}
+
+#[test]
+fn default_steps_follow_a_cold_collapse_and_a_tight_orbit_in_a_background() {
+    let sphere = "G = 1\n[[group]]\ncount = 1500\nmodel.uniform = { mass = 1, radius = 1 }\nspeed_factor = 0\n";
+    let mut sim = Simulation::new(&Scenario::parse("test.toml", sphere).unwrap()).unwrap();
+    sim.run(2.0).unwrap();
+    assert!(sim.drift().unwrap().energy < 7e-3, "{:?}", sim.drift());
+
+    let hole = format!("{sphere}position = [500, 0, 0]\n[[background]]\nmodel.point.mass = 1");
+    let mut sim = Simulation::new(&Scenario::parse("test.toml", &hole).unwrap()).unwrap();
+    sim.add(BodySpec::named("star").mass(0.0).around("point").a(0.001).e(0.8)).unwrap();
+    sim.run(0.0005).unwrap();
+    let energy = 0.5 * vector::square(sim.bodies().velocities()[1500]) - 1.0 / norm(sim.bodies().positions()[1500]);
+    assert!(sim.methods().unwrap().0.has_block_steps() && (energy / 500.0 + 1.0).abs() < 0.01, "{energy}");
+    assert!(example("nfw-halo", &["group.count=3000", "run.tolerance=1e-5"]).method().has_block_steps());
 }
 
 #[test]
