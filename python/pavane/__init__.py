@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pavane.arrays import accelerations, ensemble, potentials
     from pavane.body import Body
     from pavane.errors import InputError, PavaneWarning, RunError
+    from pavane.events import Loss, Verification
     from pavane.folder import RunFolder, open_run
     from pavane.orbit import Orbit
     from pavane.result import Result, Track
@@ -33,6 +34,7 @@ else:
         "arrays": ("accelerations", "ensemble", "potentials"),
         "body": ("Body",),
         "errors": ("InputError", "PavaneWarning", "RunError"),
+        "events": ("Loss", "Verification"),
         "folder": ("RunFolder", "open_run"),
         "orbit": ("Orbit",),
         "result": ("Result", "Track"),
@@ -56,6 +58,7 @@ __all__ = [
     "Hosts",
     "InputError",
     "Line",
+    "Loss",
     "Orbit",
     "PavaneWarning",
     "Result",
@@ -65,6 +68,7 @@ __all__ = [
     "Spectrum",
     "Steps",
     "Track",
+    "Verification",
     "__version__",
     "accelerations",
     "ensemble",

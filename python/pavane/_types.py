@@ -51,6 +51,8 @@ PlotKind: TypeAlias = Literal[
     "steps",
     "step-histogram",
 ]
+#: What to do at an event other than a contact.
+Action: TypeAlias = Literal["log", "stop", "remove"]
 #: Whether to show a bar, or what to call with the share that is done and a line of news.
 Progress: TypeAlias = bool | Callable[[float, str], object] | None
 
@@ -140,6 +142,8 @@ class FileKeywords(TypedDict, total=False):
     picture: Literal["svg", "png", "none"] | None
     view: str | Sequence[str] | None
     checkpoint_every: Number | None
+    verify: bool | None
+    verify_limit: Number | None
 
 
 class MotionKeywords(TypedDict, total=False):
@@ -164,7 +168,19 @@ class MotionKeywords(TypedDict, total=False):
     leaf_bodies: int | None
     leaf_size: Number | None
     tree_depth: int | None
-    collisions: str | None
+    splitting: Literal["recursive", "uniform"] | None
+    criterion: Literal["motion", "energy"] | None
+    velocity_tolerance: float | None
+    floor: float | None
+    collisions: Literal["merge", "bounce", "stop", "remove", "log", "ignore"] | None
+    restitution: float | None
+    approaches: Number | None
+    on_approach: Action | None
+    escape: Number | None
+    on_escape: Action | None
+    plane: Vector | None
+    plane_offset: Number | None
+    on_crossing: Action | None
 
 
 class Settings(MotionKeywords, FileKeywords, total=False):

@@ -12,14 +12,13 @@ from pavane import _native, _tables, _values
 from pavane._picking import Among
 from pavane.analysis import Approach, Steps, checked_count
 from pavane.errors import InputError
+from pavane.events import as_dict
 from pavane.result import Result, Track
 
 if TYPE_CHECKING:
     import pathlib
 
     from pavane._types import BodyKey, BodyKeys, Floats, Measure, Path, PlotKind, Units
-
-_EVENT_COLUMNS = ("time", "kind", "body", "other", "distance", "speed", "body_id", "other_id")
 
 
 def open_run(path: Path) -> RunFolder:
@@ -116,7 +115,7 @@ class RunFolder(Result):
     @property
     def events(self) -> list[dict[str, Any]]:
         """The rows of `events.csv`."""
-        return [dict(zip(_EVENT_COLUMNS, row, strict=True)) for row in self._folder.events()]
+        return [as_dict(row) for row in self._folder.events()]
 
     @property
     def steps(self) -> Steps:

@@ -16,6 +16,7 @@ from pavane._picking import Among, with_names
 from pavane._progress import Display
 from pavane.body import Body
 from pavane.errors import InputError, RunError, UnknownBodyError, warn
+from pavane.events import Loss, Verification, as_dict
 from pavane.folder import RunFolder
 from pavane.orbit import Orbit, from_rows
 from pavane.result import NO_FRAMES, Result
@@ -511,7 +512,7 @@ class Simulation(Strict):
         progress: Progress = None,
         **files: Unpack[FileKeywords],
     ) -> Result:
-        """Moves to a time, forward or backward. Ctrl-C stops it at a good state, from which it can go on.
+        """Moves to a time, or to an event that is set to stop it. Ctrl-C also stops it at a good state.
 
         >>> sim = pavane.load("pythagorean")
         >>> sim.run(until=10)
@@ -529,7 +530,7 @@ class Simulation(Strict):
             overwrite: Replace any run that is in that folder.
             progress: By default a run of over a second shows a bar, in a terminal or a notebook. True shows it
                 anywhere, and False never. A function is called with the share that is done and a line of news.
-            **files: `picture`, `view`, `format` and `checkpoint_every`, for a folder.
+            **files: `picture`, `view`, `format`, `verify` and `checkpoint_every`, for a folder.
 
         Raises:
             RunError: If the run cannot go on. The simulation holds its last good state.
@@ -589,6 +590,55 @@ class Simulation(Strict):
     def result(self) -> Result:
         """What the last `run` returned; or its frames so far, if Ctrl-C or an error stopped it."""
         return self._result[0]
+
+    def verify(self, until: Number | None = None, limit: Number | None = None, progress: Progress = None) -> Verification:
+        """Sets a run from here to `until` against a tighter one, body by body. The simulation itself does not move.
+
+        >>> found = pavane.load("lagrange-triangle").verify(until=200)
+        >>> bool(found.trusted_until.max() < 100)
+        True
+
+        Args:
+            limit: The distance by which a body may be off. By default, a thousandth of the size of the system.
+        """
+        course, display = {} if until is None else {"until": _values.plain("until", until)}, Display(progress)
+        try:
+            return Verification(*self._core.verify(course, None if limit is None else _values.plain("limit", limit), display))
+        finally:
+            display.close()
+
+    # Events
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """All that has happened in its runs, under the headings of `events.csv`.
+
+        >>> sim = pavane.Simulation(G=1)
+        >>> star = sim.add(name="star", mass=1, radius=0.1)
+        >>> comet = sim.add(name="comet", mass=0, position=(1, 0))
+        >>> _ = sim.run(until=2)
+        >>> [(event["kind"], event["body"], round(event["time"], 4)) for event in sim.events]
+        [('merge', 'comet', 1.0953)]
+        """
+        return [as_dict(row) for row in self._core.events()]
+
+    @property
+    def stopped_by(self) -> dict[str, Any] | None:
+        """The event that it stands at, if one stopped the last run. Another `run` goes on from there."""
+        row = self._core.stop()
+        return None if row is None else as_dict(row)
+
+    @property
+    def lost(self) -> Loss:
+        """What events have taken since the start or the last change. `energy_error` allows for it."""
+        energy, momentum, angular_momentum = self._core.loss()
+        return Loss(energy, np.array(momentum), np.array(angular_momentum))
+
+    @property
+    def substeps(self) -> tuple[Floats, NDArray[np.int64]]:
+        """For `rk4` with step doubling: the end of each base step, and the substeps that were spent on it."""
+        times, counts = self._core.substeps()
+        return np.array(times), np.array(counts, dtype=np.int64)
 
     # Measuring
 

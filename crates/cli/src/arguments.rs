@@ -164,6 +164,12 @@ impl<const RESUMING: bool> Args for Flags<RESUMING> {
                 .help(help)
                 .help_heading("Scenario")
                 .hide(!Self::allows(key));
+            // A switch needs no value, and must not take the input for one.
+            let arg = if value == "BOOL" {
+                arg.num_args(0..=1).require_equals(true).default_missing_value("true")
+            } else {
+                arg
+            };
             // Times may be negative, and carry units.
             arg.action(ArgAction::Append).allow_hyphen_values(matches!(value, "TIME" | "NUMBER" | "LENGTH" | "N"))
         }))

@@ -85,7 +85,12 @@ pub fn methods(plan: &Plan) -> String {
             let aim =
                 if exact { "machine precision".to_owned() } else { format!("a tolerance of {}", brief(tolerance)) };
             let limit = longest.map(|step| format!(", up to {}{unit}", brief(step))).unwrap_or_default();
-            format!("{} steps at {aim}{limit}", if method.has_block_steps() { "block" } else { "adaptive" })
+            let kind = match (method.has_block_steps(), method.has_doubling()) {
+                (true, _) => "block steps".to_owned(),
+                (_, true) => format!("{} step doubling", method.doubling.splitting.name()),
+                _ => "adaptive steps".to_owned(),
+            };
+            format!("{kind} at {aim}{limit}")
         }
     };
     let precision = if method.precision == Precision::Single { ", in f32" } else { "" };
@@ -101,6 +106,24 @@ pub fn methods(plan: &Plan) -> String {
     };
     line("integrator", format_args!("{}, order {}, {steps}{precision}", method.integrator.name(), method.order))
         + &line("gravity", format_args!("{}{aim}, {softening}", dynamics.gravity.name()))
+        + &rules(plan)
+}
+
+/// The line on the events that are looked for, if any are.
+fn rules(plan: &Plan) -> String {
+    let (rules, unit) = (plan.dynamics().rules, unit(plan.setup(), Dimension::LENGTH));
+    let restitution =
+        rules.restitution.map(|share| format!(" with a restitution of {}", brief(share))).unwrap_or_default();
+    let parts = [
+        rules.contact.map(|action| format!("{} on contact{restitution}", action.name())),
+        rules
+            .approach
+            .map(|(within, action)| format!("{} on an approach within {}{unit}", action.name(), brief(within))),
+        rules.escape.map(|(beyond, action)| format!("{} on an escape beyond {}{unit}", action.name(), brief(beyond))),
+        rules.crossing.map(|(_, action)| format!("{} on crossing a plane", action.name())),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    if parts.is_empty() { String::new() } else { line("events", parts.join(", ")) }
 }
 
 /// The lines on what a run cost and how good it is.
@@ -120,7 +143,13 @@ pub fn outcome(summary: &Summary) -> String {
     let of_tree = summary
         .force_error
         .map(|error| line("force error", format_args!("99% of a sample within {}{momentum}", rounded(error, 2))));
-    line("energy error", error)
+    let events = (summary.events > 0).then(|| {
+        let left = counted(summary.bodies as u64, "body is", "bodies are");
+        line("happened", format_args!("{}; {left} left", counted(summary.events, "event", "events")))
+    });
+    events.unwrap_or_default()
+        + &line("energy error", error)
+        + &summary.verification.as_ref().map(|verdict| line("verified", verdict)).unwrap_or_default()
         + &of_tree.unwrap_or_default()
         + &line("time taken", format_args!("{taken} for {steps}, on {threads} with {}", summary.simd))
 }
@@ -148,7 +177,10 @@ pub fn closing(recording: &Recording, ending: &Result<(), Error>) {
     let resume = format!("pavane resume {}", quoted(folder));
     let now = time(summary.time, summary.until - summary.start) + &time_unit(recording.plan().setup());
     match ending {
-        Ok(()) => {}
+        Ok(()) => summary
+            .stopped_by
+            .iter()
+            .for_each(|story| tell(format_args!("stopped at t = {now}: {story}\n  to go on: {resume}"))),
         Err(Error::Interrupted) => tell(format_args!("interrupted at t = {now}\n  to go on: {resume}")),
         Err(error @ Error::Output { .. }) => {
             tell(format_args!("error: {error}\n  when it can be written, go on with: {resume}"))

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, TryReserveError};
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -193,6 +194,22 @@ impl Bodies {
     /// Where the body with this id stands in the columns.
     pub fn index_of(&self, id: BodyId) -> Option<usize> {
         self.ids.binary_search(&id).ok()
+    }
+
+    /// The indices of those of `ids` that are still there.
+    pub fn indices_of(&self, ids: &[BodyId]) -> Vec<usize> {
+        ids.iter().filter_map(|&id| self.index_of(id)).collect()
+    }
+
+    /// The ids from the first of these `members` to just past the last.
+    pub fn ids_of(&self, members: &Range<usize>) -> Range<BodyId> {
+        let ids = &self.ids[members.clone()];
+        ids.first().zip(ids.last()).map_or(BodyId(0)..BodyId(0), |(&first, last)| first..BodyId(last.0 + 1))
+    }
+
+    /// The indices of those whose ids lie in a range.
+    pub fn members_of(&self, ids: &Range<BodyId>) -> Range<usize> {
+        self.ids.partition_point(|&id| id < ids.start)..self.ids.partition_point(|&id| id < ids.end)
     }
 
     /// The name of the body at `index`, empty if it has none.

@@ -48,12 +48,12 @@ mod which;
 pub use ensemble::{Ensemble, Outcome};
 pub use error::Error;
 pub use field::Field;
-pub use folder::{LoggedEvent, Plot, PlotKind, Recording, RunFolder, Status, Summary, save_bodies, save_bodies_at};
+pub use folder::{Plot, PlotKind, Recording, RunFolder, Status, Summary, save_bodies, save_bodies_at};
 pub use pavane_core::analysis::{Conserved, Drift};
-pub use pavane_core::events::{Event, EventKind};
+pub use pavane_core::events::{Action, Event, EventKind, Loss, Plane, Rules};
 pub use pavane_core::forces::Background;
 pub use pavane_core::gravity::{Dynamics, GravityMethod, Kernel, Opening, Softening, TreeSettings};
-pub use pavane_core::integrate::{IntegratorKind, Method, Precision, Stepping, Work};
+pub use pavane_core::integrate::{Criterion, Doubling, IntegratorKind, Method, Precision, Splitting, Stepping, Work};
 pub use pavane_core::lagrange::{Lack, LagrangePoint};
 pub use pavane_core::machine::Interrupt;
 #[doc(hidden)]
@@ -64,7 +64,7 @@ pub use pavane_core::units::{Dimension, Unit, Units};
 pub use pavane_core::{Bodies, Body, BodyId, Vector, text};
 pub use pavane_formats::{Fault, InputError};
 pub use plan::{Cadence, Columns, Group, GroupModel, Orbit, Plan, Setup, Storage, Swarm};
-pub use run::{Frame, Observer, Pace, Run, Schedule};
+pub use run::{Frame, LoggedEvent, Observer, Pace, Run, Schedule, Verification};
 pub use scenario::{KEYS, Key, Scenario, Value};
 pub use series::{
     Analysis, Approach, Encounter, Evidence, Histogram, History, Host, Hosts, Line, Measure, Merger, Spectrum, Steps,

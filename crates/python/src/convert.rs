@@ -15,6 +15,15 @@ enum Cause {
     Python(PyErr),
 }
 
+/// The columns of `events.csv`.
+pub type EventRow = (f64, String, String, String, f64, f64, u64, Option<u64>);
+
+pub fn event_row(event: &pavane::LoggedEvent) -> EventRow {
+    let ([body, other], [body_id, other_id]) = (event.names.clone(), event.ids);
+    let other_id = (other_id != body_id).then_some(other_id.0);
+    (event.time, event.kind.clone(), body, other, event.distance, event.speed, body_id.0, other_id)
+}
+
 pub type Outcome<T> = Result<T, Failure>;
 
 impl From<Error> for Failure {

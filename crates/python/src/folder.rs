@@ -5,16 +5,13 @@ use std::path::PathBuf;
 use pavane::{InputError, Measure, Plot, PlotKind, RunFolder, text};
 use pyo3::prelude::*;
 
-use crate::convert::{self, Array, Given, Outcome};
+use crate::convert::{self, Array, EventRow, Given, Outcome};
 use crate::frames::{self, Frames};
 use crate::waiting;
 
 /// A stored run, of which nothing is read until it is asked for.
 #[pyclass(frozen, module = "pavane._native")]
 pub struct Folder(pub RunFolder);
-
-/// The columns of `events.csv`.
-type EventRow = (f64, String, String, String, f64, f64, u64, u64);
 
 #[pymethods]
 impl Folder {
@@ -36,11 +33,7 @@ impl Folder {
 
     fn events(&self, py: Python) -> Outcome<Vec<EventRow>> {
         let folder = self.0.clone();
-        let rows = waiting::read(py, move || folder.events())?.into_iter().map(|event| {
-            let ([body, other], [body_id, other_id]) = (event.names, event.ids);
-            (event.time, event.kind, body, other, event.distance, event.speed, body_id.0, other_id.0)
-        });
-        Ok(rows.collect())
+        Ok(waiting::read(py, move || folder.events())?.iter().map(convert::event_row).collect())
     }
 
     /// The frames with these `numbers`, which ascend, or all.

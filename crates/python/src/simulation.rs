@@ -8,7 +8,7 @@ use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::convert::{self, Array, ColumnArrays, Outcome, Pick, Settings};
+use crate::convert::{self, Array, ColumnArrays, EventRow, Given, Outcome, Pick, Settings};
 use crate::frames::{self, Frames, Row};
 use crate::{sums, waiting};
 
@@ -271,6 +271,45 @@ impl Core {
         };
         let frames = leg.into_trajectory().map(|trajectory| frames::frames(py, trajectory)).transpose()?;
         Ok((frames, ending.err().map(|failure| PyErr::from(failure).into_value(py))))
+    }
+
+    fn events(&self) -> Outcome<Vec<EventRow>> {
+        Ok(self.lock()?.events().iter().map(convert::event_row).collect())
+    }
+
+    fn stop(&self) -> Outcome<Option<EventRow>> {
+        Ok(self.lock()?.as_ref().stop().map(convert::event_row))
+    }
+
+    /// Of the energy, the momentum and the angular momentum.
+    fn loss(&self) -> Outcome<(f64, Vector, Vector)> {
+        let loss = self.lock()?.as_ref().loss();
+        Ok((loss.energy, loss.momentum, loss.angular_momentum))
+    }
+
+    fn substeps(&self) -> Outcome<(Vec<f64>, Vec<u64>)> {
+        Ok(self.lock()?.substeps().iter().copied().unzip())
+    }
+
+    /// The differences, the times up to which they are trusted, the limit and the verdict.
+    fn verify<'py>(
+        &self,
+        keys: &Bound<'py, PyDict>,
+        limit: Option<Given>,
+        report: &Bound<PyAny>,
+    ) -> Outcome<(Array<'py>, Array<'py>, f64, String)> {
+        let (py, course, sim) = (keys.py(), course(keys)?, &mut *self.lock()?);
+        let found = waiting::wait_for(py, &sim.interrupt().clone(), Some(report), |board| {
+            let mut found = sim.begin_to_verify(&course, limit.map(|limit| limit.0))?;
+            let pace = found.pace();
+            while !found.proceed()? {
+                board.post(|| (pace.share(found.run().time()), pace.news(found.run())));
+            }
+            Ok(found)
+        })?;
+        let [differences, times] =
+            [found.differences(), found.trusted_until()].map(|it| convert::list(py, it.to_vec()));
+        Ok((differences, times, found.limit(), found.verdict()))
     }
 
     fn store(&self, keys: &Bound<PyDict>, out: PathBuf, overwrite: bool, report: &Bound<PyAny>) -> Outcome<()> {

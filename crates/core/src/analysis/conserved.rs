@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
+use crate::events::Loss;
 use crate::forces::BackgroundField;
 use crate::gravity::{Direct, Dynamics, Gravity, GravityMethod, Order, Softenings, Sources, Targets};
 use crate::machine::{Cancelled, Machine, pages};
@@ -57,6 +58,16 @@ impl Conserved {
     /// trusted. It leaves out the parts that cannot change, which would hide the error of a system that drifts quickly.
     pub fn live_energy(&self) -> f64 {
         energy_yardstick(self.kinetic - self.inert_kinetic, self.potential - self.inert_potential)
+    }
+
+    /// The totals as they would be if events had not taken this `loss` from them.
+    pub fn with(&self, loss: &Loss) -> Self {
+        Self {
+            potential: self.potential + loss.energy,
+            momentum: vector::add(self.momentum, loss.momentum),
+            angular_momentum: vector::add(self.angular_momentum, loss.angular_momentum),
+            ..*self
+        }
     }
 
     /// The errors of this state, given the one at the `start`.

@@ -8,4 +8,5 @@ mod shells;
 pub use conserved::{Auditor, Conserved, Drift};
 pub use crowd::{Centre, Crowd};
 pub use pairs::{TightPair, coincident_pair, host, tightest_pair, tightest_partner};
+pub(crate) use pairs::{shortest_time, tightest};
 pub use shells::Shells;

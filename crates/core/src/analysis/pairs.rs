@@ -1,6 +1,7 @@
 //! Pairs that stand out: the quickest to change, two on one spot, a body and what it orbits.
 
 use crate::bodies::Bodies;
+use crate::forces::BackgroundField;
 use crate::gravity::Dynamics;
 use crate::vector;
 
@@ -24,6 +25,12 @@ pub fn tightest_pair(bodies: &Bodies, dynamics: &Dynamics) -> Option<TightPair> 
     tightest(bodies, dynamics, &sources, (0..bodies.len()).step_by(stride))
 }
 
+/// The shortest time of any pair, or of any body in the backgrounds.
+pub(crate) fn shortest_time(bodies: &Bodies, dynamics: &Dynamics) -> Option<f64> {
+    let of_backgrounds = BackgroundField::of(dynamics).and_then(|field| field.quickest(bodies)).map(|(_, time)| time);
+    tightest_pair(bodies, dynamics).map(|pair| pair.time).into_iter().chain(of_backgrounds).reduce(f64::min)
+}
+
 /// The same among the pairs that include the body at `index`.
 pub fn tightest_partner(bodies: &Bodies, dynamics: &Dynamics, index: usize) -> Option<TightPair> {
     tightest(bodies, dynamics, &sources(bodies), index..index + 1)
@@ -33,7 +40,8 @@ fn sources(bodies: &Bodies) -> Vec<usize> {
     (0..bodies.len()).filter(|&index| bodies.masses()[index] > 0.0).collect()
 }
 
-fn tightest(
+/// The same among the pairs of these `sources` and `targets`.
+pub(crate) fn tightest(
     bodies: &Bodies,
     dynamics: &Dynamics,
     sources: &[usize],

@@ -7,14 +7,19 @@ mod roster;
 mod softenings;
 mod tree;
 
+use fearless_simd::{Fallback, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 pub use direct::Direct;
 pub use law::{Kernel, Softening};
 pub(crate) use roster::{Order, Roster};
 pub use softenings::{OwnSoftenings, Softenings};
+pub(crate) use tree::{Layout, Node};
 pub use tree::{Opening, Outline, Shapes, Tree, outline};
 
+use self::law::{Law, with_law};
+use crate::bodies::BodyId;
+use crate::events::Rules;
 use crate::forces::Backgrounds;
 use crate::machine::{Cancelled, Machine, Real};
 
@@ -190,6 +195,9 @@ pub struct Dynamics {
     /// Fixed potentials, which act beside the [`solver`](Self::solver).
     #[serde(default)]
     pub backgrounds: Backgrounds,
+    /// What happens when they meet or stray.
+    #[serde(default)]
+    pub rules: Rules,
 }
 
 impl Dynamics {
@@ -202,7 +210,17 @@ impl Dynamics {
             softening: None,
             own_softenings: OwnSoftenings::default(),
             backgrounds: Backgrounds::default(),
+            rules: Rules::default(),
         }
+    }
+
+    /// The factor f in the potential energy −G m m′ f of the bodies with these `ids`, whose distance is `squared`.
+    pub(crate) fn depth(&self, ids: [BodyId; 2], squared: f64) -> f64 {
+        let [first, second] = ids.map(|id| {
+            self.softening
+                .map(|usual| Softening { length: self.own_softenings.of(id).unwrap_or(usual.length), ..usual })
+        });
+        with_law!(Softening::of_pair(first, second), law => law.depth(f64x8::splat(Fallback::new(), squared))[0])
     }
 
     /// What an integrator can count on.

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::watched::Stepper;
 use super::{Checkpoint, Conflict, Halt, Integrator, Problem, Saved, Work};
 use crate::bodies::Bodies;
 use crate::forces::BackgroundField;
-use crate::gravity::{Dynamics, Gravity, Roster, Shapes, Sources, Targets};
+use crate::gravity::{Dynamics, Gravity, Order, Roster, Shapes, Sources, Targets};
 use crate::machine::{Machine, Workers, pages};
 use crate::vector::{self, Vector};
 
@@ -123,7 +124,7 @@ pub(super) fn build(
     limit: Option<f64>,
     problem: &Problem,
     saved: Option<Saved>,
-) -> Result<Box<dyn Integrator>, Conflict> {
+) -> Result<Box<dyn Stepper>, Conflict> {
     let (bodies, roster) = (problem.bodies, Roster::new(problem.bodies, problem.dynamics));
     let mut state = match saved {
         Some(Saved::Blocks(state)) if state.levels.len() == bodies.len() => state,
@@ -184,6 +185,11 @@ impl Blocks {
         if self.backward { lead >= 0.0 } else { lead <= 0.0 }
     }
 
+    /// The ticks of the shortest step.
+    fn shortest(&self) -> u64 {
+        TICKS >> self.state.levels.iter().copied().max().unwrap_or(0)
+    }
+
     /// The least level whose steps begin and end at this tick.
     fn level_in_step(&self) -> u8 {
         LEVELS.saturating_sub(self.state.tick.trailing_zeros() as u8)
@@ -194,7 +200,7 @@ impl Blocks {
         let length = share(ticks) * longest.unwrap_or(0.0);
         let mut chunks: Vec<_> = Arc::make_mut(positions).chunks_mut(CHUNK).zip(velocities.chunks(CHUNK)).collect();
         self.machine.workers.for_each(&mut chunks, |_, (positions, velocities)| {
-            super::fixed::add_scaled(positions, velocities, length)
+            super::engine::add_scaled(positions, velocities, length)
         });
         (*rounds, *tick, *is_open) = (*rounds + (*tick + ticks) / TICKS, (*tick + ticks) % TICKS, true);
     }
@@ -348,7 +354,7 @@ impl Integrator for Blocks {
             if self.state.is_open {
                 self.close()?;
             }
-            let ticks = TICKS >> self.state.levels.iter().copied().max().unwrap_or(0);
+            let ticks = self.shortest();
             if !self.is_within(ticks, time) || self.state.steps >= last {
                 return Ok(!self.is_within(ticks, time));
             }
@@ -360,7 +366,7 @@ impl Integrator for Blocks {
         self.start + self.elapsed_after(0)
     }
 
-    fn state(&self, bodies: &mut Bodies) {
+    fn state(&mut self, bodies: &mut Bodies) {
         self.predict(0.0, bodies);
     }
 
@@ -384,5 +390,41 @@ impl Integrator for Blocks {
 
     fn checkpoint(&self) -> Checkpoint {
         Checkpoint(Saved::Blocks(State { shapes: self.gravity.shapes().cloned(), ..self.state.clone() }))
+    }
+}
+
+impl Stepper for Blocks {
+    fn rehearse(&mut self, bodies: &mut Bodies) -> Result<f64, Halt> {
+        let length = share(self.shortest()) * self.state.longest.unwrap_or(0.0);
+        self.predict(length, bodies);
+        Ok(length)
+    }
+
+    fn take(&mut self) {
+        self.drift(self.shortest());
+    }
+
+    fn accelerations(&self) -> Vec<Vector> {
+        let mut accelerations = self.state.accelerations.to_vec();
+        self.forces.roster.order.restore(&mut accelerations);
+        accelerations
+    }
+
+    fn amended(&self, problem: &Problem, accelerations: &[Vector], origins: &[usize]) -> Saved {
+        let (bodies, order) = (problem.bodies, Order::new(problem.bodies, problem.dynamics).0);
+        let mut places = Vec::from_iter(0..self.state.levels.len());
+        self.forces.roster.order.restore(&mut places);
+        let (mut positions, mut velocities, mut levels) = (Vec::new(), Vec::new(), Vec::new());
+        for index in order.indices() {
+            // The prediction, undone.
+            let (place, pull) = (places[origins[index]], accelerations[index]);
+            let (step, since) = self.progress(place, 0.0);
+            positions.push(vector::add_scaled(bodies.positions()[index], -0.5 * since * (since - step), pull));
+            velocities.push(vector::add_scaled(bodies.velocities()[index], 0.5 * step - since, pull));
+            levels.push(self.state.levels[place]);
+        }
+        let (positions, velocities, accelerations) =
+            (positions.into(), velocities.into(), order.copy(accelerations).into());
+        Saved::Blocks(State { positions, velocities, accelerations, levels, shapes: None, ..self.state })
     }
 }

@@ -1,7 +1,7 @@
 //! Semi-implicit Euler: v ← v + a h, then x ← x + v h with the new v. First order, and symplectic.
 
 use super::Profile;
-use super::fixed::{Field, Phase, Scheme};
+use super::engine::{Field, Phase, Scheme};
 use crate::gravity::Property;
 use crate::machine::{Cancelled, Real};
 

@@ -1,7 +1,7 @@
 //! Kick-drift-kick leapfrog, and its symmetric compositions of higher order. All are symplectic and reversible.
 
 use super::Profile;
-use super::fixed::{Field, Phase, Scheme};
+use super::engine::{Field, Phase, Scheme};
 use crate::gravity::Property;
 use crate::machine::{Cancelled, Real};
 

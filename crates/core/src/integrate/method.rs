@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Integrator, Problem, Saved, blocks, euler, fixed, gauss, leapfrog, rk4};
+use super::watched::{self, Stepper};
+use super::{Checkpoint, Doubling, Integrator, Problem, Saved, blocks, doubling, euler, fixed, gauss, leapfrog, rk4};
 use crate::gravity::Property;
 
 /// The integrators.
@@ -120,6 +121,9 @@ pub struct Method {
     pub stepping: Stepping,
     /// Its numbers.
     pub precision: Precision,
+    /// For `rk4` with adaptive steps.
+    #[serde(default)]
+    pub doubling: Doubling,
 }
 
 /// Why a [`Method`] cannot work.
@@ -151,7 +155,19 @@ impl Default for Method {
 impl Method {
     /// An integrator at its default order, in `f64`.
     pub fn new(integrator: IntegratorKind, stepping: Stepping) -> Self {
-        Self { integrator, order: integrator.profile().orders[0], stepping, precision: Precision::Double }
+        let (order, precision, doubling) = (integrator.profile().orders[0], Precision::Double, Doubling::default());
+        Self { integrator, order, stepping, precision, doubling }
+    }
+
+    /// Whether all its steps have one length.
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.stepping, Stepping::Fixed(_))
+    }
+
+    /// Whether it is `rk4` with step doubling, which needs exact sums in `f64`.
+    pub fn has_doubling(&self) -> bool {
+        (self.integrator, self.precision) == (IntegratorKind::Rk4, Precision::Double)
+            && matches!(self.stepping, Stepping::Adaptive { tolerance, .. } if tolerance >= Doubling::TOLERANCES[1])
     }
 
     /// Whether it is leapfrog with a step for each body, which needs a softening.
@@ -166,15 +182,15 @@ impl Method {
     pub fn check(&self, offered: &[Property]) -> Result<(), Conflict> {
         let profile = self.integrator.profile();
         let single = self.precision == Precision::Single;
-        let mut needs = profile.needs.iter().copied().chain(single.then_some(Property::SinglePrecision));
+        let of_options =
+            [single.then_some(Property::SinglePrecision), self.has_doubling().then_some(Property::ExactPairs)];
+        let mut needs = profile.needs.iter().copied().chain(of_options.into_iter().flatten());
+        let can_adapt = profile.adaptive || self.has_doubling() || self.has_block_steps() && offered.contains(&Property::Softened);
         if !profile.orders.contains(&self.order) {
             Err(Conflict::NoSuchOrder(self.order))
         } else if single && !profile.single_precision {
             Err(Conflict::NoSinglePrecision)
-        } else if matches!(self.stepping, Stepping::Adaptive { .. })
-            && !profile.adaptive
-            && !(self.has_block_steps() && offered.contains(&Property::Softened))
-        {
+        } else if !(self.is_fixed() || can_adapt) {
             Err(Conflict::NotAdaptive)
         } else {
             needs.find(|need| !offered.contains(need)).map_or(Ok(()), |need| Err(Conflict::Unmet(need)))
@@ -193,14 +209,26 @@ impl Method {
 
     fn build(&self, problem: &Problem, saved: Option<Saved>) -> Result<Box<dyn Integrator>, Conflict> {
         self.check(&problem.dynamics.offers())?;
-        if let (true, Stepping::Adaptive { tolerance, longest }) = (self.has_block_steps(), self.stepping) {
-            return blocks::build(tolerance, longest, problem, saved);
+        match saved {
+            _ if self.integrator == IntegratorKind::Gauss => gauss::convoy::build(self, problem, saved),
+            Some(Saved::Watched(state)) => watched::build(self, problem, Some(state)),
+            None if !problem.dynamics.rules.suiting(problem.bodies).is_empty() => watched::build(self, problem, None),
+            saved => Ok(self.stepper(problem, saved)?),
         }
-        match self.integrator {
-            IntegratorKind::Gauss => gauss::build(self, problem, saved),
-            IntegratorKind::Leapfrog => fixed::build(leapfrog::Leapfrog::new(self.order), self, problem, saved),
-            IntegratorKind::Rk4 => fixed::build(rk4::Rk4, self, problem, saved),
-            IntegratorKind::Euler => fixed::build(euler::Euler, self, problem, saved),
+    }
+
+    /// Any integrator but `gauss`, without its events.
+    pub(super) fn stepper(&self, problem: &Problem, saved: Option<Saved>) -> Result<Box<dyn Stepper>, Conflict> {
+        match (self.integrator, self.stepping) {
+            (IntegratorKind::Leapfrog, Stepping::Adaptive { tolerance, longest }) => {
+                blocks::build(tolerance, longest, problem, saved)
+            }
+            (IntegratorKind::Leapfrog, _) => fixed::build(leapfrog::Leapfrog::new(self.order), self, problem, saved),
+            (IntegratorKind::Rk4, Stepping::Adaptive { tolerance, longest }) => {
+                doubling::build(self, tolerance, longest, problem, saved)
+            }
+            (IntegratorKind::Rk4, _) => fixed::build(rk4::Rk4, self, problem, saved),
+            (IntegratorKind::Euler | IntegratorKind::Gauss, _) => fixed::build(euler::Euler, self, problem, saved),
         }
     }
 }

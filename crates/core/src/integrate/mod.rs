@@ -1,6 +1,8 @@
 //! Integrators: the ways to move bodies through time.
 
 mod blocks;
+mod doubling;
+mod engine;
 mod euler;
 mod fixed;
 mod gauss;
@@ -8,12 +10,15 @@ mod leapfrog;
 mod method;
 mod rk4;
 mod twofold;
+mod watched;
 
 use serde::{Deserialize, Serialize};
 
+pub use doubling::{Criterion, Doubling, Splitting};
 pub use method::{Conflict, IntegratorKind, Method, Precision, Profile, Stepping};
 
 use crate::bodies::Bodies;
+use crate::events::Report;
 use crate::gravity::Dynamics;
 use crate::machine::{Cancelled, Machine};
 
@@ -36,17 +41,29 @@ pub struct Problem<'a> {
 /// the calls are divided, on a checkpoint or on the threads.
 pub trait Integrator: Send {
     /// Takes the whole steps that end by `time`, but no more than `most`. Returns whether it took them all, so that
-    /// `time` lies within the next. After an error it stands at its last good state.
+    /// `time` lies within the next. It also returns at an event that stops the run, whose time it has then reached.
+    /// After an error it stands at its last good state.
     fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt>;
 
     /// When the last whole step ended.
     fn time(&self) -> f64;
 
-    /// Gives `bodies` their state at [`time`](Self::time).
-    fn state(&self, bodies: &mut Bodies);
+    /// Whether that is `time`, but for rounding.
+    fn is_at(&self, time: f64) -> bool {
+        time == self.time()
+    }
+
+    /// Gives `bodies` their state at [`time`](Self::time). They must be those of its problem, as it has left them: it
+    /// takes out any that are gone, and changes any that have grown.
+    fn state(&mut self, bodies: &mut Bodies);
 
     /// Gives `bodies` their state at a `time` that [`advance`](Self::advance) has reached, by a short step on the side.
     fn state_at(&mut self, time: f64, bodies: &mut Bodies) -> Result<(), Halt>;
+
+    /// What has happened since it was last asked, up to the time that it has reached.
+    fn news(&mut self) -> News {
+        News::default()
+    }
 
     /// Frees the memory that it can do without until its next step.
     fn rest(&mut self) {}
@@ -56,6 +73,16 @@ pub trait Integrator: Send {
 
     /// All that [`Method::resume`] needs to go on with the same bits.
     fn checkpoint(&self) -> Checkpoint;
+}
+
+/// What happened during some steps, in order of time.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct News {
+    /// The events.
+    pub reports: Vec<Report>,
+    /// With step doubling: the end of each base step, and the substeps that were spent on it.
+    pub substeps: Vec<(f64, u64)>,
 }
 
 /// Counts of work.
@@ -111,6 +138,9 @@ pub struct Checkpoint(Saved);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Saved {
     Gauss(gauss::State),
-    Fixed(fixed::State),
+    Fixed(engine::State),
     Blocks(blocks::State),
+    Doubling(doubling::State),
+    Convoy(gauss::convoy::State),
+    Watched(watched::State),
 }

@@ -2,7 +2,7 @@
 //! Fourth order, and not symplectic: its energy drifts.
 
 use super::Profile;
-use super::fixed::{Field, Phase, Scheme, add_scaled};
+use super::engine::{Field, Phase, Scheme, add_scaled};
 use crate::machine::{Cancelled, Real};
 
 pub(super) const PROFILE: Profile =

@@ -124,6 +124,11 @@ impl Workers {
         }
     }
 
+    /// How many threads [`each`](Self::each) can use here.
+    pub(crate) fn width(&self) -> usize {
+        if !self.is_alone() && IS_WORKER.get() { rayon::current_num_threads() } else { 1 }
+    }
+
     fn is_alone(&self) -> bool {
         self.threads == Some(NonZeroUsize::MIN)
     }

@@ -29,6 +29,9 @@ pub(super) struct Checkpoint<'a> {
     /// How many snapshots had been written, in a run that has those for its trajectory.
     #[serde(default)]
     pub snapshots: Option<u64>,
+    /// How far the file of substeps had got, in a run that has one.
+    #[serde(default)]
+    pub substeps: Mark,
     pub sketch: Cow<'a, Sketch>,
 }
 

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 
 use pavane_formats::{InputError, Place};
 
-use super::{DENSITIES, LOCK, RESULTS, SCENARIO, SNAPSHOTS, TRAJECTORY, final_file, group_file, snapshots};
+use super::{
+    DENSITIES, LOCK, RESULTS, SCENARIO, SNAPSHOTS, SUBSTEPS, TRAJECTORY, VERIFICATION, final_file, group_file,
+    snapshots,
+};
 use crate::plan::HEADING;
 use crate::{Error, Plan, Storage, files};
 
@@ -108,6 +111,14 @@ fn in_the_way(folder: &Path, overwrite: bool, plan: &Plan) -> Result<Vec<PathBuf
     let mut named = vec![(folder.join(SCENARIO), earlier.is_some())];
     named.extend(RESULTS.map(|name| (folder.join(name), is_result(name))));
     named.extend(DENSITIES.iter().filter(|_| earlier.is_some()).map(|name| (folder.join(name), true)));
+    let was_verified = earlier.as_ref().is_some_and(|text| text.contains("\nverify = true"));
+    let extras = [
+        (SUBSTEPS, earlier_has("integrator", "rk4"), plan.method().has_doubling()),
+        (VERIFICATION, was_verified, plan.verify.is_some()),
+    ];
+    named.extend(
+        extras.into_iter().filter(|&(_, was, will)| was || will).map(|(name, was, _)| (folder.join(name), was)),
+    );
     for storage in Storage::ALL {
         let (was_used, will_be_used) = (earlier_has("format", storage.name()), plan.storage() == storage);
         let groups = if will_be_used { plan.setup().groups().len() } else { 0 };

@@ -30,7 +30,6 @@ use self::checkpoint::Checkpoint;
 use self::claim::Claim;
 pub(crate) use self::frames::{Item, find};
 pub use self::plots::PlotKind;
-pub use self::reading::LoggedEvent;
 pub use self::recording::Recording;
 pub use self::request::Plot;
 use self::snapshots::Layout;
@@ -46,6 +45,8 @@ const SNAPSHOTS: &str = "snapshots";
 const TRAJECTORY: &str = "trajectory.csv";
 const DIAGNOSTICS: &str = "diagnostics.csv";
 const EVENTS: &str = "events.csv";
+const SUBSTEPS: &str = "substeps.csv";
+const VERIFICATION: &str = "verify.csv";
 const CHECKPOINT: &str = "checkpoint.bin";
 const LOCK: &str = ".pavane-lock";
 
@@ -214,7 +215,7 @@ pub(crate) fn save_snapshot(
 ) -> Result<(), Error> {
     ending(file, &SNAPSHOT_ENDINGS)?;
     check_free(file, &setup.inputs)?;
-    Layout::new(setup, groups).write(file, Durability::Cached, time, bodies, Rows::Range(0..bodies.len()))
+    Layout::new(setup, groups, bodies).write(file, Durability::Cached, time, bodies, Rows::Range(0..bodies.len()))
 }
 
 /// Whether `file` has the name and the place of one that a run wrote.
@@ -227,7 +228,7 @@ fn belongs_to_a_run(file: &Path) -> bool {
     let Ok(storage) = RunFolder::open(folder).map(|run| run.storage().unwrap_or(Storage::Csv)) else { return false };
     let mut copies = (0..).map(|number| group_file(number, storage)).take_while(|copy| folder.join(copy).exists());
     RESULTS.contains(&&*name)
-        || [SCENARIO, TRAJECTORY, &final_file(storage)].contains(&&*name)
+        || [SCENARIO, TRAJECTORY, SUBSTEPS, VERIFICATION, &final_file(storage)].contains(&&*name)
         || copies.any(|copy| copy == name)
 }
 

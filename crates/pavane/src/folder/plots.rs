@@ -163,7 +163,7 @@ pub(super) fn tree(summary: &Summary, state: &State) -> Picture {
 
 /// The density of the bodies that `only` picks, or of all: a dark halo would hide the stars within it.
 pub(super) fn density_of_kept(summary: &Summary, time: f64, bodies: &Bodies, plan: &crate::Plan) -> Picture {
-    let some = plan.output.kept.as_ref().map(|kept| bodies.subset(kept));
+    let some = plan.kept_ids().map(|ids| bodies.subset(&bodies.indices_of(ids)));
     density(summary, time, some.as_ref().unwrap_or(bodies), &[])
 }
 

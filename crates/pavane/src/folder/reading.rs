@@ -9,25 +9,7 @@ use pavane_formats::table::{self, Row};
 use super::frames::{Item, find};
 use super::tables::{DIAGNOSTIC_COLUMNS, EVENT_COLUMNS};
 use super::{DIAGNOSTICS, EVENTS, RunFolder, Summary};
-use crate::{Plan, Scenario, Trajectory, Value};
-
-/// A line of `events.csv`.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LoggedEvent {
-    /// When.
-    pub time: f64,
-    /// What, such as `singularity`.
-    pub kind: String,
-    /// The names of the lighter body and of the heavier, which may be empty.
-    pub names: [String; 2],
-    /// Their ids.
-    pub ids: [BodyId; 2],
-    /// Their separation.
-    pub distance: f64,
-    /// Their relative speed.
-    pub speed: f64,
-}
+use crate::{LoggedEvent, Plan, Scenario, Trajectory, Value};
 
 /// Whether `time` lies beyond `limit`, in the direction of a run.
 pub(super) fn is_past(summary: &Summary, time: f64, limit: f64) -> bool {
@@ -80,7 +62,7 @@ impl RunFolder {
                 names: [2, 3].map(|column| row.text(column).to_owned()),
                 distance: row.number(4)?,
                 speed: row.number(5)?,
-                ids: [id(6)?, id(7)?],
+                ids: [id(6)?, id(if row.text(7).is_empty() { 6 } else { 7 })?],
             });
             Ok(())
         })?;

@@ -16,11 +16,14 @@ use super::claim::Claim;
 use super::sketch::Sketch;
 use super::snapshots::Layout;
 use super::tables::{self, Recorder, STREAMS};
-use super::{CHECKPOINT, PlotKind, RunFolder, SCENARIO, SUMMARY, Status, Summary, final_file, group_file, plots};
+use super::{
+    CHECKPOINT, PlotKind, RunFolder, SCENARIO, SUBSTEPS, SUMMARY, Status, Summary, VERIFICATION, final_file,
+    group_file, plots,
+};
 use crate::files::{self, Durability, Mark};
 use crate::plan::picture_name;
 use crate::scenario::keys;
-use crate::{Cadence, Error, Plan, Run, Scenario, Schedule, Storage};
+use crate::{Cadence, Error, Plan, Run, Scenario, Schedule, Storage, Verification};
 
 /// Work shorter than this is quicker to repeat than to guard: it gets no checkpoint on the way unless asked, and does
 /// not wait for the disk.
@@ -49,6 +52,9 @@ pub struct Recording {
     began: Instant,
     status: Status,
     error: Option<String>,
+    /// The groups, by id.
+    layout: Layout,
+    verdict: Option<String>,
 }
 
 impl Recording {
@@ -63,7 +69,14 @@ impl Recording {
         let setup = plan.setup();
         for (number, group) in setup.groups().iter().enumerate() {
             let path = claim.path.join(group_file(number, plan.storage()));
-            write_bodies(&path, Durability::Cached, &plan, plan.start(), setup.bodies(), group.members.clone())?;
+            write_bodies(
+                &path,
+                Durability::Cached,
+                (&plan, &layout(&plan)),
+                plan.start(),
+                setup.bodies(),
+                group.members.clone(),
+            )?;
         }
         write_scenario(&claim.path, &plan)?;
         Self::from_the_start(claim, plan, until)
@@ -83,10 +96,12 @@ impl Recording {
     }
 
     fn assemble(claim: Claim, run: Run, mut plan: Plan, recorder: Recorder, progress: Progress) -> Self {
+        let layout = layout(&plan);
         if plan.storage() == Storage::Hdf5 {
             plan.forget_bodies();
         }
-        Self { claim, plan, run, recorder, progress, began: Instant::now(), status: Status::Interrupted, error: None }
+        let (began, status) = (Instant::now(), Status::Interrupted);
+        Self { claim, plan, run, recorder, progress, began, status, error: None, layout, verdict: None }
     }
 
     /// Takes up the run in `folder` from its checkpoint, or from its start if it has none. The `scenario` is that of
@@ -119,6 +134,12 @@ impl Recording {
                 *mark = Mark::default();
             }
         }
+        let is_kept = saved.substeps.still_holds(&claim.path.join(SUBSTEPS));
+        let substeps = if plan.method().has_doubling() && is_kept.map_err(checkpoint::start_over)? {
+            saved.substeps
+        } else {
+            Mark::default()
+        };
         let asked = [keys::FRAMES, keys::EVERY]
             .iter()
             .filter_map(|key| scenario.settings.get(key))
@@ -128,8 +149,13 @@ impl Recording {
         let run = Run::restore(&plan, saved.run.into_owned(), saved.integrator).map_err(foreign)?;
 
         write_scenario(&claim.path, &plan)?;
-        let recorder =
-            Recorder::open(&claim.path, &plan, marks, saved.snapshots, saved.sketch.into_owned().ending_at(until))?;
+        let recorder = Recorder::open(
+            &claim.path,
+            &plan,
+            (marks, substeps),
+            saved.snapshots,
+            saved.sketch.into_owned().ending_at(until),
+        )?;
         let mut recording = Self::assemble(claim, run, plan, recorder, progress);
         // From here on, a kill must not leave a summary that says "finished".
         recording.write_state(false)?;
@@ -169,7 +195,7 @@ impl Recording {
             outcome => {
                 let outcome = outcome.and_then(|()| self.run.sample_force_error().map(drop));
                 self.conclude(&outcome);
-                self.save(true).and(outcome)
+                self.save(true).and(outcome).and_then(|()| self.verify(watch))
             }
         };
         if let Err(Error::Output { .. }) = outcome {
@@ -177,6 +203,21 @@ impl Recording {
             let _ = self.claim.check().and_then(|()| self.report(Durability::Cached));
         }
         outcome
+    }
+
+    /// Repeats the run from its start, if the plan asks for that, and writes how the two differ.
+    fn verify(&mut self, mut watch: impl FnMut(&Run)) -> Result<(), Error> {
+        let Some(limit) = self.plan.verify else { return Ok(()) };
+        let mut first = Run::new(&RunFolder::open(&self.claim.path)?.plan()?.1);
+        first.machine = self.run.machine.clone();
+        let mut verification = Verification::new(&first, self.run.time(), limit);
+        drop(first);
+        while !verification.proceed()? {
+            watch(verification.run());
+        }
+        tables::write_verification(&self.claim.path.join(VERIFICATION), &verification, self.plan.setup().units())?;
+        self.verdict = Some(verification.verdict());
+        self.report(Durability::Cached)
     }
 
     /// The folder.
@@ -217,7 +258,7 @@ impl Recording {
     pub fn summary(&self) -> Summary {
         let summary =
             Summary::new(&self.plan, &self.run, self.progress.schedule.until(), self.status, self.wall_seconds());
-        Summary { error: self.error.clone(), ..summary }
+        Summary { error: self.error.clone(), verification: self.verdict.clone(), ..summary }
     }
 
     fn wall_seconds(&self) -> f64 {
@@ -226,6 +267,7 @@ impl Recording {
 
     fn conclude(&mut self, outcome: &Result<(), Error>) {
         (self.status, self.error) = match outcome {
+            Ok(()) if self.run.stop().is_some() => (Status::Stopped, None),
             Ok(()) => (Status::Finished, None),
             Err(Error::Interrupted) => (Status::Interrupted, None),
             Err(error) => (Status::Failed, Some(error.to_string())),
@@ -233,7 +275,7 @@ impl Recording {
     }
 
     fn save(&mut self, with_picture: bool) -> Result<(), Error> {
-        if self.status != Status::Finished {
+        if ![Status::Finished, Status::Stopped].contains(&self.status) {
             // A long sum gives way to an interrupt, and the last frame's errors then stand.
             let _ = self.run.glance();
         }
@@ -254,6 +296,7 @@ impl Recording {
         let checkpoint = Checkpoint {
             marks,
             snapshots,
+            substeps: self.recorder.flush_substeps(durability)?,
             run: Cow::Borrowed(&self.run.state),
             integrator: self.run.checkpoint(),
             progress: Progress { wall_seconds: self.wall_seconds(), ..self.progress },
@@ -279,7 +322,14 @@ impl Recording {
     /// Writes the last good state and the summary.
     fn report(&self, durability: Durability) -> Result<(), Error> {
         let bodies = self.run.bodies();
-        write_bodies(&self.last_state(), durability, &self.plan, self.run.time(), bodies, 0..bodies.len())?;
+        write_bodies(
+            &self.last_state(),
+            durability,
+            (&self.plan, &self.layout),
+            self.run.time(),
+            bodies,
+            0..bodies.len(),
+        )?;
         files::replace(&self.claim.path.join(SUMMARY), durability, |file| {
             file.write_all((serde_json::to_string_pretty(&self.summary())? + "\n").as_bytes())
         })
@@ -293,11 +343,15 @@ fn end_time(plan: &Plan) -> Result<f64, InputError> {
     })
 }
 
+fn layout(plan: &Plan) -> Layout {
+    Layout::new(plan.setup(), plan.setup().groups(), plan.setup().bodies())
+}
+
 /// Writes the `bodies` at `indices` in the kind of file that `plan` has.
 fn write_bodies(
     path: &Path,
     durability: Durability,
-    plan: &Plan,
+    (plan, layout): (&Plan, &Layout),
     time: f64,
     bodies: &Bodies,
     indices: Range<usize>,
@@ -305,7 +359,7 @@ fn write_bodies(
     let setup = plan.setup();
     match plan.storage() {
         Storage::Csv => tables::write_bodies(path, durability, bodies, indices, setup.units()),
-        Storage::Hdf5 => Layout::new(setup, setup.groups()).write(path, durability, time, bodies, Rows::Range(indices)),
+        Storage::Hdf5 => layout.write(path, durability, time, bodies, Rows::Range(indices)),
     }
 }
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use pavane_core::Bodies;
 use pavane_core::units::Units;
+use pavane_core::{Bodies, BodyId};
 use pavane_formats::snapshot::{self, Contents, Rows};
 
 use super::SNAPSHOTS;
@@ -13,16 +13,18 @@ use crate::files::{self, Durability, PARTIAL};
 use crate::{Error, Group, Setup};
 
 /// All that a snapshot holds but the bodies and the time.
+#[derive(Clone)]
 pub(crate) struct Layout {
-    groups: Vec<(String, Range<usize>)>,
+    groups: Vec<(String, Range<BodyId>)>,
     units: Option<Units>,
     gravitational_constant: f64,
 }
 
 impl Layout {
-    pub fn new(setup: &Setup, groups: &[Group]) -> Self {
+    /// For `groups` of these `bodies`, and of any later state that they come to.
+    pub fn new(setup: &Setup, groups: &[Group], bodies: &Bodies) -> Self {
         Self {
-            groups: groups.iter().map(|group| (group.name.clone(), group.members.clone())).collect(),
+            groups: groups.iter().map(|group| (group.name.clone(), bodies.ids_of(&group.members))).collect(),
             units: setup.units().cloned(),
             gravitational_constant: setup.gravitational_constant(),
         }
@@ -38,6 +40,8 @@ impl Layout {
         rows: Rows,
     ) -> Result<(), Error> {
         let Self { groups, units, gravitational_constant } = self;
+        let groups = groups.iter().map(|(name, ids)| (name.clone(), bodies.members_of(ids)));
+        let groups = &Vec::from_iter(groups.filter(|(_, members)| !members.is_empty()));
         let contents =
             Contents { bodies, groups, time, units: units.as_ref(), gravitational_constant: *gravitational_constant };
         files::replace_by_name(path, durability, |partial| snapshot::write(partial, &contents, rows))
@@ -83,7 +87,12 @@ impl Series {
         for (_, file) in stored(folder).filter(|&(frame, _)| frame >= written) {
             fs::remove_file(&file).map_err(Error::writing(&file))?;
         }
-        Ok(Self { folder: folder.to_owned(), layout: Layout::new(setup, setup.groups()), written, committed: 0 })
+        Ok(Self {
+            folder: folder.to_owned(),
+            layout: Layout::new(setup, setup.groups(), setup.bodies()),
+            written,
+            committed: 0,
+        })
     }
 
     pub fn add(&mut self, time: f64, bodies: &Bodies, kept: Option<&[usize]>) -> Result<(), Error> {

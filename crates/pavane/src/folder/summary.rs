@@ -4,7 +4,7 @@ use pavane_core::text::rounded;
 use pavane_core::units::Unit;
 use serde::{Deserialize, Serialize};
 
-use crate::{Plan, Run};
+use crate::{LoggedEvent, Plan, Run};
 
 /// The version of the run folder's layout that this release writes.
 pub(super) const FOLDER_VERSION: u32 = 1;
@@ -16,6 +16,8 @@ pub(super) const FOLDER_VERSION: u32 = 1;
 pub enum Status {
     /// It reached its end time.
     Finished,
+    /// An event stopped it, as the user had asked.
+    Stopped,
     /// It could not go on.
     Failed,
     /// It has not reached its end: it was stopped or killed, or is still going.
@@ -81,6 +83,21 @@ pub struct Summary {
     /// sums.
     #[serde(default)]
     pub force_error: Option<f64>,
+    /// How many events were logged.
+    #[serde(default)]
+    pub events: u64,
+    /// The one that stopped it, in words.
+    #[serde(default)]
+    pub stopped_by: Option<String>,
+    /// The energy that events took, which its error allows for.
+    #[serde(default)]
+    pub energy_lost: f64,
+    /// The same for the angular momentum: the spin of merged bodies, and what removed ones had.
+    #[serde(default)]
+    pub angular_momentum_lost: [f64; 3],
+    /// How it compares with a tighter run, if that was asked for.
+    #[serde(default)]
+    pub verification: Option<String>,
     /// The time taken, over all resumptions.
     pub wall_seconds: f64,
 }
@@ -126,6 +143,11 @@ impl Summary {
             momentum_error: finite(drift.map(|drift| drift.momentum)),
             angular_momentum_error: finite(drift.map(|drift| drift.angular_momentum)),
             force_error: finite(run.state.force_error),
+            events: run.state.aftermath.count,
+            stopped_by: run.stop().map(LoggedEvent::story),
+            energy_lost: run.loss().energy,
+            angular_momentum_lost: run.loss().angular_momentum,
+            verification: None,
             wall_seconds,
         }
     }

@@ -4,16 +4,16 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
-use pavane_core::Bodies;
 use pavane_core::events::Event;
 use pavane_core::units::{Dimension, Units};
+use pavane_core::{Bodies, BodyId};
 use pavane_formats::write::{self, Cell};
 
 use super::sketch::Sketch;
 use super::snapshots::Series;
-use super::{DIAGNOSTICS, EVENTS, TRAJECTORY};
+use super::{DIAGNOSTICS, EVENTS, SUBSTEPS, TRAJECTORY};
 use crate::files::{self, Durability, Mark, Stream};
-use crate::{Error, Frame, Observer, Plan, Storage};
+use crate::{Error, Frame, Observer, Plan, Storage, Verification};
 
 /// The files that grow as a run goes.
 pub(super) const STREAMS: [&str; 3] = [TRAJECTORY, DIAGNOSTICS, EVENTS];
@@ -72,6 +72,23 @@ pub(super) fn write_bodies(
     })
 }
 
+/// Writes a row for each body of a `verification`.
+pub(super) fn write_verification(path: &Path, verification: &Verification, units: Option<&Units>) -> Result<(), Error> {
+    let (bodies, mut text) = (verification.bodies(), Vec::new());
+    let [id, name] = ["id", "name"].map(|heading| (heading, Dimension::NUMBER));
+    write::heading(
+        &mut text,
+        &[id, name, ("difference", Dimension::LENGTH), ("trusted_until", Dimension::TIME)],
+        units,
+    );
+    for index in 0..bodies.len() {
+        let [difference, time] =
+            [verification.differences(), verification.trusted_until()].map(|it| Cell::Number(it[index]));
+        write::row(&mut text, &[Cell::Count(bodies.ids()[index].0), Cell::Text(bodies.name(index)), difference, time]);
+    }
+    files::replace(path, Durability::Cached, |file| file.write_all(&text))
+}
+
 /// Where the frames go.
 enum Frames {
     Table { stream: Stream, pinned_column: bool },
@@ -110,7 +127,8 @@ pub(super) struct Recorder {
     frames: Frames,
     diagnostics: Stream,
     events: Stream,
-    kept: Option<Vec<usize>>,
+    substeps: Option<Stream>,
+    kept: Option<Vec<BodyId>>,
     pub sketch: Sketch,
 }
 
@@ -119,7 +137,7 @@ impl Recorder {
     pub fn open(
         folder: &Path,
         plan: &Plan,
-        marks: [Mark; 3],
+        (marks, substeps): ([Mark; 3], Mark),
         snapshots: Option<u64>,
         sketch: Sketch,
     ) -> Result<Self, Error> {
@@ -128,7 +146,12 @@ impl Recorder {
             frames: Frames::open(folder, plan, marks[0], snapshots)?,
             diagnostics: Stream::open(folder.join(DIAGNOSTICS), marks[1])?,
             events: Stream::open(folder.join(EVENTS), marks[2])?,
-            kept: plan.output.kept.clone(),
+            substeps: plan
+                .method()
+                .has_doubling()
+                .then(|| Stream::open(folder.join(SUBSTEPS), substeps))
+                .transpose()?,
+            kept: plan.kept_ids().map(<[BodyId]>::to_vec),
             sketch,
         };
         if recorder.diagnostics.is_empty() {
@@ -137,7 +160,15 @@ impl Recorder {
         if recorder.events.is_empty() {
             write::heading(&mut recorder.events.buffer, EVENT_COLUMNS, units);
         }
+        if let Some(stream) = recorder.substeps.as_mut().filter(|stream| stream.is_empty()) {
+            write::heading(&mut stream.buffer, &[("time", Dimension::TIME), ("substeps", Dimension::NUMBER)], units);
+        }
         Ok(recorder)
+    }
+
+    /// Writes out any file of substeps, and returns its mark.
+    pub fn flush_substeps(&mut self, durability: Durability) -> Result<Mark, Error> {
+        self.substeps.as_mut().map_or(Ok(Mark::default()), |stream| stream.flush(durability))
     }
 
     /// Writes everything out, and returns the marks of the [`STREAMS`] and the number of any snapshots.
@@ -153,7 +184,7 @@ impl Recorder {
 impl Observer for Recorder {
     fn frame(&mut self, frame: &Frame) -> Result<(), Error> {
         let Frame { time, bodies, conserved, drift, work } = frame;
-        self.frames.add(*time, bodies, self.kept.as_deref())?;
+        self.frames.add(*time, bodies, self.kept.as_ref().map(|ids| bodies.indices_of(ids)).as_deref())?;
         let ([px, py, pz], [lx, ly, lz]) = (conserved.momentum, conserved.angular_momentum);
         let totals = [*time, conserved.energy(), conserved.kinetic, conserved.potential, px, py, pz, lx, ly, lz];
         let numbers = totals.into_iter().chain([drift.energy, drift.momentum, drift.angular_momentum]);
@@ -164,18 +195,25 @@ impl Observer for Recorder {
 
     fn event(&mut self, event: &Event, bodies: &Bodies) -> Result<(), Error> {
         let name = |id| Cell::Text(bodies.index_of(id).map_or("", |index| bodies.name(index)));
+        let is_lone = event.other == event.body;
         let cells = [
             Cell::Number(event.time),
             Cell::Text(event.kind.name()),
             name(event.body),
-            name(event.other),
+            if is_lone { Cell::Text("") } else { name(event.other) },
             Cell::Number(event.distance),
             Cell::Number(event.speed),
             Cell::Count(event.body.0),
-            Cell::Count(event.other.0),
+            if is_lone { Cell::Text("") } else { Cell::Count(event.other.0) },
         ];
         write::row(&mut self.events.buffer, &cells);
         self.events.spill()
+    }
+
+    fn substeps(&mut self, time: f64, substeps: u64) -> Result<(), Error> {
+        let Some(stream) = &mut self.substeps else { return Ok(()) };
+        write::row(&mut stream.buffer, &[Cell::Number(time), Cell::Count(substeps)]);
+        stream.spill()
     }
 
     fn next_step(&self) -> u64 {

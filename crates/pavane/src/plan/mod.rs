@@ -4,6 +4,7 @@ mod anchor;
 mod backgrounds;
 mod blueprint;
 mod bodies;
+mod events;
 mod galaxies;
 mod group;
 mod measures;
@@ -24,8 +25,8 @@ use std::num::NonZeroUsize;
 use pavane_core::gravity::Dynamics;
 use pavane_core::integrate::{Method, Stepping};
 use pavane_core::machine::{Interrupt, Machine, SimdLevel, Workers};
-use pavane_core::text;
 use pavane_core::units::Dimension;
+use pavane_core::{BodyId, text};
 use pavane_formats::InputError;
 
 pub(crate) use self::backgrounds::Surroundings;
@@ -91,6 +92,10 @@ pub struct Plan {
     start: f64,
     until: Option<f64>,
     energy_limit: f64,
+    /// If a stored run is to be repeated at a tighter setting, any difference that the user allows.
+    pub(crate) verify: Option<Option<f64>>,
+    /// Those whose trajectory is kept, unless all are.
+    kept_ids: Option<Vec<BodyId>>,
     pub(crate) hardware: Hardware,
     pub(crate) output: Output,
 }
@@ -111,6 +116,8 @@ impl Plan {
         let span = plan.until.map_or(0.0, |until| until - plan.start);
         plan.output.select(&scenario.settings, plan.setup.bodies(), plan.setup.groups(), span)?;
         plan.output.view = View::asked(&scenario.settings, plan.setup.bodies())?;
+        let ids = plan.setup.bodies().ids();
+        plan.kept_ids = plan.output.kept.as_ref().map(|kept| kept.iter().map(|&index| ids[index]).collect());
         Ok(plan)
     }
 
@@ -123,7 +130,8 @@ impl Plan {
         let (dynamics, method) = physics::choose(settings, &setup, accuracy)?;
         let (start, until) = (time(keys::START)?.unwrap_or(0.0), time(keys::UNTIL)?);
         let span = until.map_or(0.0, |until| until - start);
-        physics::check_collision_outcome(settings)?;
+        let is_verified = settings.read(keys::VERIFY, Entry::switch)?;
+        let limit = settings.read(keys::VERIFY_LIMIT, |entry| measures.positive(entry, Dimension::LENGTH))?;
         Ok(Self {
             name: scenario.name().to_owned(),
             title: settings.read(keys::TITLE, Entry::text)?.unwrap_or(scenario.name()).to_owned(),
@@ -131,6 +139,8 @@ impl Plan {
             accuracy,
             given_softening: settings.read(keys::SOFTENING, |entry| measures.size(entry, Dimension::LENGTH))?,
             energy_limit: share(keys::ENERGY_LIMIT)?.unwrap_or_else(|| physics::energy_limit(&method)),
+            verify: is_verified.unwrap_or(limit.is_some()).then_some(limit),
+            kept_ids: None,
             hardware: Hardware::new(settings)?,
             output: Output::new(settings, measures, setup.bodies().len(), &method, span)?,
             setup,
@@ -144,13 +154,13 @@ impl Plan {
     /// Refuses a draft whose methods cannot move its bodies.
     pub(crate) fn check_motion(&mut self, scenario: &Scenario) -> Result<(), InputError> {
         let (setup, dynamics) = (&self.setup, &self.dynamics);
-        physics::check_radii(scenario, setup)?;
         physics::check_kernel(&scenario.settings, dynamics)?;
         physics::check_crowd(&scenario.settings, setup.bodies(), dynamics)?;
         check_apart(setup.bodies(), dynamics, |index| setup.place(scenario, index))?;
         (setup.surroundings.check_clear(setup.bodies(), dynamics.gravitational_constant))
             .map_err(|(index, error)| error.at(setup.place(scenario, index)))?;
         physics::check_method(&self.method, &scenario.settings, setup, dynamics)?;
+        self.setup.notes.extend(events::idle_warning(&scenario.settings, &self.dynamics.rules));
         self.setup.notes.extend(physics::step_warning(&self.method, &self.setup, &self.dynamics));
         Ok(())
     }
@@ -208,6 +218,11 @@ impl Plan {
     /// In what kind of file they are stored.
     pub fn storage(&self) -> Storage {
         self.output.storage
+    }
+
+    /// The ids of those whose trajectory is kept, unless all are.
+    pub(crate) fn kept_ids(&self) -> Option<&[BodyId]> {
+        self.kept_ids.as_deref()
     }
 
     /// Frees the starting bodies, of which a run has its own copy.

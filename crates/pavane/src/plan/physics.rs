@@ -3,16 +3,19 @@
 use pavane_core::gravity::{
     Dynamics, GravityMethod, Kernel, Opening, OwnSoftenings, Property, Softening, Tree, TreeSettings,
 };
-use pavane_core::integrate::{Conflict, IntegratorKind, Method, Precision, Profile, Stepping};
+use pavane_core::integrate::{
+    Conflict, Criterion, Doubling, IntegratorKind, Method, Precision, Profile, Splitting, Stepping,
+};
 use pavane_core::text::{self, rounded};
 use pavane_core::units::Dimension;
 use pavane_core::{Bodies, analysis, vector};
 use pavane_formats::{InputError, Place};
 
 use super::bodies::LARGEST_COORDINATE;
+use super::events;
 use super::measures::Measures;
 use super::setup::Setup;
-use crate::scenario::{Entry, Scenario, Section, keys};
+use crate::scenario::{Entry, Key, Section, keys};
 
 /// A first look at the step is worth its time up to this many pairs.
 const PAIRS_WORTH_A_LOOK: usize = 100_000;
@@ -44,8 +47,9 @@ pub(super) fn choose(settings: &Section, setup: &Setup, accuracy: f64) -> Result
         if softening.is_some() && (is_crowd || needs_tree) { IntegratorKind::Leapfrog } else { IntegratorKind::Gauss };
     let method = method(settings, &setup.measures, usual)?;
 
-    let must_be_direct =
-        method.integrator.profile().needs.contains(&Property::ExactPairs) || method.precision == Precision::Single;
+    let must_be_direct = method.integrator.profile().needs.contains(&Property::ExactPairs)
+        || method.precision == Precision::Single
+        || method.has_doubling();
     let gravity =
         named.unwrap_or(if must_be_direct { GravityMethod::Direct } else { GravityMethod::quickest(count, accuracy) });
     let dynamics = Dynamics {
@@ -55,6 +59,7 @@ pub(super) fn choose(settings: &Section, setup: &Setup, accuracy: f64) -> Result
         softening,
         own_softenings,
         backgrounds: setup.surroundings.backgrounds,
+        rules: events::rules(settings, setup)?,
     };
     Ok((dynamics, method))
 }
@@ -162,25 +167,6 @@ pub(crate) fn check_apart(
         .remedy("the pull between them is infinite: give one another position or an orbit, or set a --softening"))
 }
 
-const AS_POINTS: &str =
-    "to let bodies pass through one another as points, use --collisions ignore (collisions.outcome = \"ignore\")";
-
-pub(super) fn check_collision_outcome(settings: &Section) -> Result<(), InputError> {
-    let outcome = settings.read(keys::COLLISIONS, |entry| entry.choice(&["ignore"], |name| name));
-    outcome
-        .map(drop)
-        .map_err(|error| error.remedy("this version of Pavane does not detect collisions").remedy(AS_POINTS))
-}
-
-/// Refuses bodies with radii unless the user accepts that they will not collide.
-pub(super) fn check_radii(scenario: &Scenario, setup: &Setup) -> Result<(), InputError> {
-    let sized = setup.bodies().radii().iter().position(|&radius| radius > 0.0);
-    let (None, Some(index)) = (scenario.settings.get(keys::COLLISIONS), sized) else { return Ok(()) };
-    let body = setup.bodies().label(index);
-    let cause = format_args!("{body} has a radius, but this version of Pavane does not detect collisions");
-    Err(InputError::new(cause).at(setup.place(scenario, index)).remedy(AS_POINTS))
-}
-
 /// The method, whose integrator is the `usual` one unless another is named.
 pub(super) fn method(settings: &Section, measures: &Measures, usual: IntegratorKind) -> Result<Method, InputError> {
     let integrator = settings
@@ -197,13 +183,18 @@ pub(super) fn method(settings: &Section, measures: &Measures, usual: IntegratorK
         let tolerance = Some(measures.number(entry, Dimension::NUMBER)?).filter(|tolerance| range.contains(tolerance));
         tolerance.ok_or_else(|| entry.mismatch(format_args!("between {:e} and {:e}", range.start(), range.end())))
     })?;
+    let doubling_entry = DOUBLING_KEYS.iter().find_map(|key| settings.get(key));
+    if let Some(entry) = doubling_entry.filter(|_| integrator != IntegratorKind::Rk4) {
+        let error = entry.refuse(format_args!("`{}` is an option of rk4 with step doubling", entry.key.name()));
+        return Err(error.remedy(format_args!("use --integrator rk4, or {}", entry.key.removal())));
+    }
     let stepping = match (step, tolerance) {
-        (Some(step), None) => Stepping::Fixed(step),
+        (Some(step), None) if doubling_entry.is_none() => Stepping::Fixed(step),
         (longest, tolerance) => {
             Stepping::Adaptive { tolerance: tolerance.unwrap_or(usual_tolerance(integrator)), longest }
         }
     };
-    let mut method = Method::new(integrator, stepping);
+    let mut method = Method { doubling: doubling(settings, measures)?, ..Method::new(integrator, stepping) };
     if let Some(order) = settings.read(keys::ORDER, |entry| entry.count(1..=100))? {
         method.order = order as u32;
     }
@@ -214,7 +205,31 @@ pub(super) fn method(settings: &Section, measures: &Measures, usual: IntegratorK
 }
 
 pub(super) fn usual_tolerance(integrator: IntegratorKind) -> f64 {
-    if integrator == IntegratorKind::Leapfrog { Stepping::FOR_BLOCKS[0] } else { Stepping::MACHINE_PRECISION }
+    match integrator {
+        IntegratorKind::Leapfrog => Stepping::FOR_BLOCKS[0],
+        IntegratorKind::Rk4 => Doubling::TOLERANCES[0],
+        _ => Stepping::MACHINE_PRECISION,
+    }
+}
+
+const DOUBLING_KEYS: [&Key; 4] = [keys::SPLITTING, keys::CRITERION, keys::VELOCITY_TOLERANCE, keys::FLOOR];
+
+fn doubling(settings: &Section, measures: &Measures) -> Result<Doubling, InputError> {
+    let (usual, range) = (Doubling::default(), Doubling::TOLERANCES[1]..=*Stepping::TOLERANCES.end());
+    let tolerance = |entry: &Entry| {
+        let tolerance = Some(measures.number(entry, Dimension::NUMBER)?).filter(|tolerance| range.contains(tolerance));
+        tolerance.ok_or_else(|| entry.mismatch(format_args!("between {:e} and {:e}", range.start(), range.end())))
+    };
+    let criterion = settings.read(keys::CRITERION, |entry| entry.choice(Criterion::ALL, Criterion::name))?;
+    if let (Some(Criterion::Energy), Some(entry)) = (criterion, settings.get(keys::VELOCITY_TOLERANCE)) {
+        return Err(entry.refuse("the energy criterion looks at no velocity").remedy(entry.key.removal()));
+    }
+    Ok(Doubling {
+        splitting: settings.read(keys::SPLITTING, |it| it.choice(Splitting::ALL, Splitting::name))?.unwrap_or_default(),
+        criterion: criterion.unwrap_or_default(),
+        velocity_tolerance: settings.read(keys::VELOCITY_TOLERANCE, tolerance)?,
+        floor: settings.read(keys::FLOOR, tolerance)?.unwrap_or(usual.floor),
+    })
 }
 
 pub(super) fn check_method(
@@ -223,6 +238,13 @@ pub(super) fn check_method(
     setup: &Setup,
     dynamics: &Dynamics,
 ) -> Result<(), InputError> {
+    let massless = || setup.bodies().masses().iter().position(|&mass| mass == 0.0);
+    if let Some(entry) = settings.get(keys::CRITERION).filter(|_| method.doubling.criterion == Criterion::Energy)
+        && let Some(index) = massless()
+    {
+        let cause = format_args!("{} has no mass, so the energy cannot show its error", setup.bodies().label(index));
+        return Err(entry.refuse(cause).remedy("use the criterion `motion`"));
+    }
     let explain = |conflict| explain(conflict, method.integrator, settings, setup, dynamics);
     method.check(&dynamics.offers()).map_err(explain)
 }
@@ -273,6 +295,12 @@ fn explain(
     let error = origin.refuse(format_args!("{} {conflict}", integrator.name()));
     let blocks = "it has block steps only for softened bodies, at order 2, in f64 and at a tolerance of 1e-12 or more";
     let has_blocks = conflict == Conflict::NotAdaptive && integrator == IntegratorKind::Leapfrog;
+    let has_doubling = conflict == Conflict::NotAdaptive && integrator == IntegratorKind::Rk4;
+    let error = if has_doubling {
+        error.remedy("it doubles its steps only in f64, at a tolerance of 1e-15 or more")
+    } else {
+        error
+    };
     (if has_blocks { error.remedy(blocks) } else { error }).remedy(remedy)
 }
 
@@ -281,6 +309,7 @@ pub(super) fn energy_limit(method: &Method) -> f64 {
     match method.stepping {
         Stepping::Fixed(_) => 1e-3,
         Stepping::Adaptive { tolerance, .. } if method.has_block_steps() => (10.0 * tolerance).max(1e-4),
+        Stepping::Adaptive { tolerance, .. } if method.has_doubling() => (1e6 * tolerance).clamp(1e-9, 1e-3),
         Stepping::Adaptive { tolerance, .. } => (1e4 * tolerance).clamp(1e-9, 1e-3),
     }
 }

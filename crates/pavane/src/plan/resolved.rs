@@ -1,12 +1,13 @@
 //! A plan written back as a scenario, with every choice made, so that running it repeats the run.
 
+use pavane_core::events::Rules;
 use pavane_core::gravity::Opening;
-use pavane_core::integrate::Stepping;
+use pavane_core::integrate::{Doubling, Stepping};
 use pavane_core::machine::SimdLevel;
 use pavane_core::units::Dimension;
 use toml_writer::ToTomlValue;
 
-use super::{Cadence, GroupModel, Measures, Plan, models, physics, picture_name};
+use super::{Cadence, GroupModel, Measures, Plan, events, models, physics, picture_name};
 use crate::scenario::{FORMAT_VERSION, Key, Role, Section, keys};
 
 /// The first line, by which a scenario that we wrote is told from one that the user did.
@@ -124,6 +125,7 @@ impl Plan {
         if let Stepping::Adaptive { tolerance, .. } = self.method.stepping {
             out.number(keys::TOLERANCE, tolerance);
         }
+        self.write_doubling(out);
         out.put(keys::PRECISION, self.method.precision.name());
         out.number(keys::ENERGY_LIMIT, self.energy_limit);
         if let Some(threads) = self.hardware.threads {
@@ -149,7 +151,45 @@ impl Plan {
         if let Some(softening) = self.dynamics.softening {
             out.put(keys::KERNEL, softening.kernel.name());
         }
-        out.put(keys::COLLISIONS, "ignore");
+        self.write_events(out);
+    }
+
+    fn write_events(&self, out: &mut Writer) {
+        let Rules { contact, restitution, approach, escape, crossing } = self.dynamics.rules;
+        if self.setup.bodies().radii().iter().any(|&radius| radius > 0.0) {
+            out.put(keys::COLLISIONS, events::outcome_name(contact));
+        }
+        restitution.into_iter().for_each(|share| out.number(keys::RESTITUTION, share));
+        for (rule, key, on) in
+            [(approach, keys::APPROACHES, keys::ON_APPROACH), (escape, keys::ESCAPE, keys::ON_ESCAPE)]
+        {
+            if let Some((distance, action)) = rule {
+                out.number(key, distance);
+                out.put(on, action.name());
+            }
+        }
+        if let Some((plane, action)) = crossing {
+            out.number(keys::PLANE, plane.normal);
+            out.number(keys::PLANE_OFFSET, plane.offset);
+            out.put(keys::ON_CROSSING, action.name());
+        }
+    }
+
+    /// Only the options that are not the defaults, which would stand in the way of another integrator.
+    fn write_doubling(&self, out: &mut Writer) {
+        let (Doubling { splitting, criterion, velocity_tolerance, floor }, usual) =
+            (self.method.doubling, Doubling::default());
+        if splitting != usual.splitting {
+            out.put(keys::SPLITTING, splitting.name());
+        }
+        if criterion != usual.criterion {
+            out.put(keys::CRITERION, criterion.name());
+        }
+        for (key, value) in
+            [(keys::VELOCITY_TOLERANCE, velocity_tolerance), (keys::FLOOR, Some(floor).filter(|&it| it != usual.floor))]
+        {
+            value.into_iter().for_each(|value| out.number(key, value));
+        }
     }
 
     fn write_output(&self, out: &mut Writer) {
@@ -165,6 +205,10 @@ impl Plan {
         out.put(keys::PICTURE, picture_name(self.output.picture));
         if !self.output.view.names.is_empty() {
             out.put(keys::VIEW, &self.output.view.names);
+        }
+        if let Some(limit) = self.verify {
+            out.put(keys::VERIFY, true);
+            limit.into_iter().for_each(|limit| out.number(keys::VERIFY_LIMIT, limit));
         }
         out.number(keys::CHECKPOINT_EVERY, self.output.checkpoint_every.as_secs_f64());
         // Written as a setting, a default would keep its spacing however far the run is taken.

@@ -180,6 +180,13 @@ impl Setup {
         &self.groups
     }
 
+    /// What is left of them among `bodies`, a later state.
+    pub(crate) fn groups_among(&self, bodies: &Bodies) -> Vec<Group> {
+        let groups =
+            self.groups.iter().map(|group| group.moved_to(bodies.members_of(&self.bodies.ids_of(&group.members))));
+        groups.filter(|group| !group.members.is_empty()).collect()
+    }
+
     /// The fixed potentials, with their names.
     pub fn backgrounds(&self) -> impl Iterator<Item = (&str, &Background)> {
         self.surroundings.iter()
@@ -274,13 +281,17 @@ fn regroup(groups: &mut Vec<Group>, folder: &RunFolder, measures: &Measures) -> 
         return Ok(());
     }
     let before = Setup::new(&original)?;
-    if before.bodies.len() != groups[0].members.len() {
+    // The table numbers its bodies afresh, so if some are gone only the checkpoint tells which.
+    let count = groups[0].members.len();
+    let stored = if before.bodies.len() == count { None } else { folder.last_state()?.map(|(state, _)| state.bodies) };
+    let last = stored.as_ref().unwrap_or(&before.bodies);
+    if last.len() != count {
         let error = InputError::new("the last state of this run no longer has the bodies of its groups");
         return Err(error
             .at(Place::file(folder.path()))
             .remedy("give them one softening with --set group.softening=LENGTH"));
     }
-    groups.splice(..1, before.groups.iter().map(|group| group.moved_to(group.members.clone()).converted(measures)));
+    groups.splice(..1, before.groups_among(last).into_iter().map(|group| group.converted(measures)));
     Ok(())
 }
 

@@ -16,8 +16,12 @@ const FALLEN: f64 = 1e-6;
 impl Run {
     /// "t = 0.785398", with the unit if there is one.
     fn now(&self) -> String {
+        self.when(self.state.time)
+    }
+
+    pub(crate) fn when(&self, time: f64) -> String {
         let unit = self.units.as_ref().map(|units| format!(" {}", units.symbol(Dimension::TIME)));
-        format!("t = {}{}", brief(self.state.time), unit.unwrap_or_default())
+        format!("t = {}{}", brief(time), unit.unwrap_or_default())
     }
 
     fn names(&self, pair: &TightPair) -> String {
@@ -46,9 +50,7 @@ impl Run {
         match (halt, pair) {
             (Halt::Collapsed, Some(pair)) if pair.time <= FALLEN * elapsed || elapsed == 0.0 => {
                 let remedy = match self.state.dynamics.softening {
-                    None => {
-                        "point masses cannot pass through one another: start again with a --softening, or let them miss"
-                    }
+                    None => "point masses cannot pass through one another: start again with a radius or a --softening",
                     Some(_) => {
                         "the softening is too small to carry them past one another: start again with a larger one"
                     }

@@ -1,12 +1,15 @@
 //! A simulation in memory: the loop that drives an integrator and shows its states to an observer.
 
 mod advice;
+mod journal;
 mod observer;
 mod pace;
 mod schedule;
+mod verify;
 
 use pavane_core::Bodies;
 use pavane_core::analysis::{Auditor, Conserved, Drift};
+use pavane_core::events::{Action, Report};
 use pavane_core::gravity::{Dynamics, GravityMethod};
 use pavane_core::integrate::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Work};
 use pavane_core::machine::{Interrupt, Machine};
@@ -14,9 +17,13 @@ use pavane_core::units::Units;
 use pavane_formats::InputError;
 use serde::{Deserialize, Serialize};
 
+use self::journal::Aftermath;
+pub use self::journal::LoggedEvent;
+pub(crate) use self::journal::{Fate, Journal};
 pub use self::observer::{Frame, Observer};
 pub use self::pace::Pace;
 pub use self::schedule::Schedule;
+pub use self::verify::Verification;
 use crate::Error;
 use crate::plan::{self, Plan};
 
@@ -65,6 +72,8 @@ pub(crate) struct State {
     pub force_error: Option<f64>,
     /// Whether a breakdown has been logged at this state.
     broken: bool,
+    #[serde(default)]
+    pub aftermath: Aftermath,
 }
 
 impl State {
@@ -84,6 +93,7 @@ impl State {
             warning: None,
             force_error: None,
             broken: false,
+            aftermath: Aftermath::default(),
         }
     }
 }
@@ -101,6 +111,8 @@ pub struct Run {
     evaluation_cost: u64,
     /// The count of evaluations at the last audit.
     audited: u64,
+    /// Kept only if it is asked for, since it grows.
+    pub(crate) journal: Option<Journal>,
 }
 
 impl Run {
@@ -120,6 +132,7 @@ impl Run {
             energy_limit: plan.energy_limit(),
             evaluation_cost: evaluation_cost(&state),
             audited: 0,
+            journal: None,
             state,
         }
     }
@@ -134,8 +147,8 @@ impl Run {
     pub(crate) fn twin(&self) -> Self {
         let machine = Machine { simd: self.machine.simd, workers: Default::default() };
         let auditor = Auditor::new(&Bodies::default(), &self.state.dynamics, &machine);
-        let (state, units) = (self.state.clone(), self.units.clone());
-        let mut twin = Self { state, integrator: None, auditor, machine, units, ..*self };
+        let (state, units, journal) = (self.state.clone(), self.units.clone(), self.journal.clone());
+        let mut twin = Self { state, integrator: None, auditor, machine, units, journal, ..*self };
         twin.resume(self.checkpoint()).expect("an integrator takes its own checkpoint");
         twin
     }
@@ -152,19 +165,28 @@ impl Run {
         let state = &mut self.state;
         (self.integrator, state.earlier, state.start, state.broken) = (None, earlier, state.time, false);
         (state.reference, state.drift, state.worst_energy_error) = (None, None, 0.0);
+        state.aftermath = Aftermath { count: state.aftermath.count, ..Aftermath::default() };
         state
     }
 
     /// Goes on under the settings of `plan`: to the same bits, unless its forces or its method are new.
     pub(crate) fn adopt(&mut self, plan: &Plan) -> Result<(), Conflict> {
-        if (self.state.dynamics, self.state.method) != (*plan.dynamics(), *plan.method()) {
+        // The last bodies with radii may be gone, and that is no change of the rules.
+        let ours = Dynamics { rules: self.state.dynamics.rules.suiting(&self.state.bodies), ..self.state.dynamics };
+        if (ours, self.state.method) != (*plan.dynamics(), *plan.method()) {
             let state = self.edit();
             (state.dynamics, state.method, state.warning) = (*plan.dynamics(), *plan.method(), None);
         }
         self.machine = plan.hardware.machine(self.interrupt().clone());
-        self.auditor = Auditor::new(&self.state.bodies, &self.state.dynamics, &self.machine);
-        (self.energy_limit, self.evaluation_cost) = (plan.energy_limit(), evaluation_cost(&self.state));
+        self.energy_limit = plan.energy_limit();
+        self.recount();
         self.resume(self.checkpoint())
+    }
+
+    /// Makes afresh what depends on the masses and the number of the bodies.
+    fn recount(&mut self) {
+        self.auditor = Auditor::new(&self.state.bodies, &self.state.dynamics, &self.machine);
+        self.evaluation_cost = evaluation_cost(&self.state);
     }
 
     /// The integrator's share of a checkpoint.
@@ -207,7 +229,8 @@ impl Run {
         self.machine.workers.interrupt()
     }
 
-    /// Moves to the time `until`, forward or backward. Turning round starts the integrator afresh.
+    /// Moves to the time `until`, forward or backward, or to an event that makes it [`stop`](Self::stop). Turning
+    /// round starts the integrator afresh.
     pub fn advance_to(&mut self, until: f64) -> Result<(), Error> {
         while !self.edge_toward(until)? {
             self.heed_interrupt()?;
@@ -248,7 +271,7 @@ impl Run {
     }
 
     /// Does a few milliseconds of [`observe`](Self::observe), or one step if that takes longer. Returns whether the
-    /// schedule is finished.
+    /// schedule is finished, or an event has made it [`stop`](Self::stop), with a last frame.
     pub fn proceed(&mut self, schedule: &mut Schedule, observer: &mut dyn Observer) -> Result<bool, Error> {
         let mut budget = SLICE;
         while let Some(time) = schedule.upcoming() {
@@ -258,8 +281,19 @@ impl Run {
                 return Ok(false);
             }
             let (conserved, drift) = self.audit()?;
-            observer.frame(&Frame { time, bodies: &self.state.bodies, conserved, drift, work: self.work() })?;
-            schedule.pass();
+            observer.frame(&Frame {
+                time: self.state.time,
+                bodies: &self.state.bodies,
+                conserved,
+                drift,
+                work: self.work(),
+            })?;
+            if self.state.time == time {
+                schedule.pass();
+            }
+            if self.stop().is_some() {
+                break;
+            }
             budget = budget.saturating_sub(self.evaluation_cost * 8 + COST_OF_A_ROW * self.state.bodies.len() as u64);
         }
         Ok(true)
@@ -287,7 +321,7 @@ impl Run {
         self.rest();
         let conserved = self.auditor.measure(&self.state.bodies)?;
         let reference = *self.state.reference.get_or_insert(conserved);
-        let mut drift = conserved.drift_from(&reference);
+        let mut drift = conserved.with(&self.loss()).drift_from(&reference);
         if self.state.bodies.pinned().contains(&true) || !self.state.dynamics.backgrounds.is_empty() {
             // A pin or a background is an outside force.
             (drift.momentum, drift.angular_momentum) = (f64::NAN, f64::NAN);
@@ -305,8 +339,10 @@ impl Run {
         let (conserved, drift) = self.glance()?;
         self.audited = self.work().evaluations;
         let start = self.state.reference.unwrap_or(conserved);
-        let (change, allowed) =
-            ((conserved.energy() - start.energy()).abs(), self.energy_limit * start.live_energy().abs());
+        let (change, allowed) = (
+            (conserved.with(&self.loss()).energy() - start.energy()).abs(),
+            self.energy_limit * start.live_energy().abs(),
+        );
         if change > allowed
             && self.state.warning.is_none()
             && change > allowed + self.auditor.energy_rounding(&self.state.bodies)?
@@ -347,49 +383,73 @@ impl Run {
         Ok(())
     }
 
-    /// Moves toward `time` while `budget` lasts, and returns whether the bodies are there.
+    /// Moves toward `time` while `budget` lasts, and returns whether the bodies are there, or at a stop.
     fn approach(&mut self, time: f64, observer: &mut dyn Observer, budget: &mut u64) -> Result<bool, Error> {
-        let Some(integrator) = self.integrator.as_deref_mut() else { return Ok(true) };
-        let state = &mut self.state;
-        let halt = loop {
-            let before = integrator.work();
-            let wanted = observer.next_step().saturating_sub(state.earlier.steps + before.steps).max(1);
-            let affordable = (*budget / (self.evaluation_cost * EVALUATIONS_IN_A_STEP)).max(1);
-            let outcome = integrator.advance(time, wanted.min(affordable));
-            let after = integrator.work();
-            *budget =
-                budget.saturating_sub(after.evaluations.saturating_sub(before.evaluations) * self.evaluation_cost);
-
-            if state.method.has_block_steps() {
-                let bodies_moved = after.steps.saturating_sub(before.steps) * state.bodies.len() as u64;
-                *budget = budget.saturating_sub(bodies_moved * COST_OF_A_DRIFT);
+        self.state.aftermath.stop = None;
+        let Some(mut integrator) = self.integrator.take() else { return Ok(true) };
+        let outcome = loop {
+            match self.stride(&mut *integrator, time, observer, budget) {
+                Ok(Ok(false)) if *budget > 0 => {}
+                outcome => break outcome,
             }
-
-            if after.steps != before.steps {
-                integrator.state(&mut state.bodies);
-                state.time = integrator.time();
-            }
-            if after.steps.checked_sub(before.steps) == Some(wanted) {
-                observer.step(state.earlier.steps + after.steps, state.time, &state.bodies);
-            }
-            match outcome.and_then(|reached| reached.then(|| integrator.state_at(time, &mut state.bodies)).transpose())
-            {
-                Ok(Some(())) => {
-                    state.time = time;
-                    return Ok(true);
-                }
-                Ok(None) if *budget == 0 => return Ok(false),
-                Ok(None) => {}
-                Err(Halt::Cancelled) => return Err(Error::Interrupted),
-                Err(halt) => break halt,
-            }
+        };
+        self.integrator = Some(integrator);
+        let halt = match outcome? {
+            Ok(is_there) => return Ok(is_there),
+            Err(Halt::Cancelled) => return Err(Error::Interrupted),
+            Err(halt) => halt,
         };
         let (message, event) = self.breakdown(halt);
         if let Some(event) = event.filter(|_| !self.state.broken) {
-            observer.event(&event, &self.state.bodies)?;
+            self.hear(&Report::new(event, Action::Log, 0.0), observer)?;
         }
         self.state.broken = true;
         Err(Error::Breakdown(message))
+    }
+
+    /// One call of the `integrator`, of as many steps as `observer` and `budget` allow.
+    fn stride(
+        &mut self,
+        integrator: &mut dyn Integrator,
+        time: f64,
+        observer: &mut dyn Observer,
+        budget: &mut u64,
+    ) -> Result<Result<bool, Halt>, Error> {
+        if self.state.bodies.is_empty() {
+            self.state.time = time;
+            return Ok(Ok(true));
+        }
+        let (before, from, asked) = (integrator.work(), integrator.time(), observer.next_step());
+        let wanted = asked.saturating_sub(self.state.earlier.steps + before.steps).max(1);
+        let affordable = (*budget / (self.evaluation_cost * EVALUATIONS_IN_A_STEP)).max(1);
+        let outcome = integrator.advance(time, wanted.min(affordable));
+
+        let (after, news, count) = (integrator.work(), integrator.news(), self.state.bodies.len());
+        let steps = after.steps.saturating_sub(before.steps);
+        let evaluations = after.evaluations.saturating_sub(before.evaluations).max(1);
+        let drifts = if self.state.method.has_block_steps() { steps * count as u64 } else { 0 };
+        *budget = budget.saturating_sub(evaluations * self.evaluation_cost + drifts * COST_OF_A_DRIFT);
+        news.reports.iter().try_for_each(|report| self.hear(report, observer))?;
+        news.substeps.iter().try_for_each(|&(time, substeps)| observer.substeps(time, substeps))?;
+        self.journal.iter_mut().for_each(|journal| journal.substeps.extend(&news.substeps));
+
+        let (state, now) = (&mut self.state, integrator.time());
+        if steps > 0 || now != from || !news.reports.is_empty() && now == state.time {
+            integrator.state(&mut state.bodies);
+            state.time = now;
+        }
+        if steps >= wanted {
+            observer.step(asked, state.time, &state.bodies);
+        }
+        let end = state.aftermath.stop.as_ref().map(|event| event.time);
+        let outcome = outcome.and_then(|reached| {
+            let Some(end) = end.or(reached.then_some(time)) else { return Ok(false) };
+            integrator.state_at(end, &mut state.bodies).map(|()| state.time = end).map(|()| true)
+        });
+        if state.bodies.len() != count || news.reports.iter().any(|report| report.action.is_final()) {
+            self.recount();
+        }
+        Ok(outcome)
     }
 }
 
@@ -397,5 +457,5 @@ impl Run {
 fn evaluation_cost(State { bodies, dynamics, .. }: &State) -> u64 {
     let sources = bodies.masses().iter().filter(|&&mass| mass > 0.0).count() as u64;
     let pairs = if dynamics.gravity == GravityMethod::Direct { sources / 2 } else { COST_OF_A_BODY_IN_A_TREE };
-    (pairs + 4) * bodies.len() as u64
+    (pairs + 4) * bodies.len().max(1) as u64
 }

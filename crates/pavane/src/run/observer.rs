@@ -29,8 +29,13 @@ pub trait Observer {
         Ok(())
     }
 
-    /// Tells it of an event.
+    /// Tells it of an event, in order of time. The bodies are in some earlier state, which still has those of the event.
     fn event(&mut self, _event: &Event, _bodies: &Bodies) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Tells it that a base step of step doubling has ended at this time, and how many substeps it took.
+    fn substeps(&mut self, _time: f64, _substeps: u64) -> Result<(), Error> {
         Ok(())
     }
 

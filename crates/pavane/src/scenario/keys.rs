@@ -30,7 +30,7 @@ impl Key {
     /// Whether it can be changed in a run that is under way, since the motion and the stored columns do not depend on
     /// it.
     pub fn is_resumable(&self) -> bool {
-        [UNTIL, FRAMES, EVERY, THREADS, PICTURE, VIEW, CHECKPOINT_EVERY].contains(&self)
+        [UNTIL, FRAMES, EVERY, THREADS, PICTURE, VIEW, CHECKPOINT_EVERY, VERIFY, VERIFY_LIMIT].contains(&self)
     }
 
     /// Whether it belongs to a body, a group or a background.
@@ -144,8 +144,12 @@ keys! {
     UNTIL = "run.until" or "until", "TIME", "When to stop; it may lie before the start";
     INTEGRATOR = "run.integrator" or "integrator", "NAME", "gauss, leapfrog, rk4 or euler. Default: gauss, or leapfrog for over 300 softened bodies";
     ORDER = "run.order" or "order", "N", "The order of leapfrog: 2 (default), 4, 6 or 8";
-    DT = "run.dt" or "dt", "TIME", "A fixed step; with a tolerance, the longest step";
-    TOLERANCE = "run.tolerance" or "tolerance", "NUMBER", "The relative error aimed at in each step. Default: machine precision, or 1e-3 for leapfrog";
+    DT = "run.dt" or "dt", "TIME", "A fixed step; with a tolerance, the longest step, which rk4 takes for its base step";
+    TOLERANCE = "run.tolerance" or "tolerance", "NUMBER", "The relative error aimed at in each step. Default: machine precision; 1e-3 for leapfrog, 1e-13 for rk4";
+    SPLITTING = "run.splitting", "NAME", "How rk4 splits a base step: recursive (default) or uniform";
+    CRITERION = "run.criterion", "NAME", "What rk4 judges a step by: motion (default) or energy";
+    VELOCITY_TOLERANCE = "run.velocity_tolerance", "NUMBER", "For rk4: the tolerance for velocities. Default: that for positions";
+    FLOOR = "run.floor", "NUMBER", "For rk4: no tolerance is halved below this. Default 1e-15";
     PRECISION = "run.precision" or "precision", "NAME", "f64 (default), or f32 to see what rounding does";
     ENERGY_LIMIT = "run.energy_limit", "NUMBER", "Warn if the energy error passes this. Default: from the method";
     THREADS = "run.threads" or "threads", "N", "The most threads to use. Default: one for each core";
@@ -161,7 +165,16 @@ keys! {
     LEAF_SIZE = "gravity.leaf_size", "LENGTH", "For barnes-hut: nor is one that is no wider than this";
     TREE_DEPTH = "gravity.tree_depth", "N", "For barnes-hut: nor is one whose sides have been halved so many times";
 
-    COLLISIONS = "collisions.outcome" or "collisions", "NAME", "ignore: bodies with radii pass through one another";
+    COLLISIONS = "collisions.outcome" or "collisions", "NAME", "What bodies with radii do when they touch: merge (default), bounce, stop, remove, log or ignore";
+    RESTITUTION = "collisions.restitution" or "restitution", "NUMBER", "The share of the closing speed that is left after a bounce. Default 1";
+
+    APPROACHES = "events.approaches" or "approaches", "LENGTH", "Find every closest approach of two bodies below this distance";
+    ON_APPROACH = "events.on_approach", "NAME", "What to do there: log (default), stop, or remove the lighter";
+    ESCAPE = "events.escape" or "escape", "LENGTH", "Find each body that goes beyond this distance from the origin";
+    ON_ESCAPE = "events.on_escape", "NAME", "What to do there: remove (default), log or stop";
+    PLANE = "events.plane", "VECTOR", "Find each crossing of the plane with this normal, such as [0, 0, 1]";
+    PLANE_OFFSET = "events.plane_offset", "LENGTH", "The distance of that plane from the origin, along its normal. Default 0";
+    ON_CROSSING = "events.on_crossing", "NAME", "What to do there: log (default), stop or remove";
 
     FRAMES = "output.frames" or "frames", "N", "Store N equal intervals, which is N + 1 states. Default: 1000, or fewer for many bodies";
     EVERY = "output.every" or "every", "TIME", "Store one state in each such interval, in place of frames";
@@ -169,6 +182,8 @@ keys! {
     FORMAT = "output.format" or "format", "NAME", "csv or hdf5. Default: hdf5 for large runs";
     PICTURE = "output.picture" or "picture", "NAME", "The picture of the run: svg (default), png or none";
     VIEW = "output.view" or "view", "NAMES", "A body to centre the picture of the orbits on, or a pair to co-rotate with. Default: none";
+    VERIFY = "output.verify" or "verify", "BOOL", "Repeat the run at a tighter setting, and write how far each body can be trusted. Default false";
+    VERIFY_LIMIT = "output.verify_limit", "LENGTH", "The difference that is trusted. Default: a thousandth of the size of the system";
     CHECKPOINT_EVERY = "output.checkpoint_every" or "checkpoint-every", "SECONDS", "The wall time between checkpoints. Default 60";
 }
 

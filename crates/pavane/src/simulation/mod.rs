@@ -3,6 +3,7 @@
 mod backgrounds;
 mod course;
 mod editing;
+mod history;
 mod measuring;
 mod models;
 mod moving;
@@ -27,9 +28,9 @@ pub use self::moving::Leg;
 pub(crate) use self::saved::Saved;
 use self::settings::{RECENTRE, frames_entry, settled};
 pub use self::spec::BodySpec;
-use crate::run::State;
+use crate::run::{Fate, Journal, State};
 use crate::scenario::{Entry, GROUPS_ARE_ONE, Origin, Past, keys};
-use crate::{Group, Plan, Run, RunFolder, Scenario, Setup, Which, plan};
+use crate::{Group, LoggedEvent, Plan, Run, RunFolder, Scenario, Setup, Which, plan};
 
 /// Bodies and settings, to be run in as many calls as you like, and changed between them.
 ///
@@ -98,8 +99,10 @@ impl Simulation {
         let (state, checkpoint) = stored.unwrap_or_else(|| (State::new(&draft, bodies), None));
         let keeps_frames = keeps_frames || frames_entry(&settings).is_some_and(|entry| !entry.origin.is_file());
         let mut sim = Self { groups, warnings, keeps_frames, ..Self::assemble(settings, &draft, state, checkpoint)? };
-        if let (Some(Past::Folder(folder)), true) = (&scenario.past, goes_on) {
-            sim.recall(folder)?;
+        match &scenario.past {
+            Some(Past::Folder(folder)) if goes_on => sim.recall(folder)?,
+            Some(Past::Saved(saved)) if goes_on => sim.run.journal = Some(saved.journal.clone().into_owned()),
+            _ => {}
         }
         Ok(sim)
     }
@@ -107,21 +110,28 @@ impl Simulation {
     /// Takes back what the last state of a `folder` does not tell: its groups, and where it was going.
     fn recall(&mut self, folder: &RunFolder) -> Result<(), InputError> {
         let original = folder.scenario()?;
-        let (setup, ids) = (Setup::new(&original)?, self.run.bodies().ids());
-        let survivors = |group: &Group| {
-            let members = &group.members;
-            let (first, last) = (setup.bodies().ids()[members.start], setup.bodies().ids()[members.end - 1]);
-            group.moved_to(ids.partition_point(|&id| id < first)..ids.partition_point(|&id| id <= last))
-        };
+        let setup = Setup::new(&original)?;
         // Groups that differ in softening were told apart when the folder was read.
         if self.groups.iter().all(|group| group.softening.is_none() && group.model.is_none()) {
-            self.groups = setup.groups().iter().filter(|group| !group.name.is_empty()).map(survivors).collect();
+            self.groups =
+                setup.groups_among(self.bodies()).into_iter().filter(|group| !group.name.is_empty()).collect();
         }
-        // A folder says what became of collisions even if none could happen.
+        // The first folders said what became of collisions even if none could happen.
         if self.scenario.settings.get(keys::COLLISIONS).is_some_and(|entry| entry.origin.is_file())
             && self.run.bodies().radii().iter().all(|&radius| radius == 0.0)
         {
             self.scenario.settings.remove(keys::COLLISIONS);
+        }
+        if self.run.state.aftermath.count > 0 {
+            let events = folder.events()?;
+            let mut seen = BTreeSet::new();
+            let is_last =
+                |event: &&LoggedEvent| self.run.bodies().index_of(event.ids[0]).is_none() && seen.insert(event.ids[0]);
+            let mut fates = Vec::from_iter(
+                events.iter().rev().filter(is_last).map(|event| Fate { event: event.clone(), mass: 0.0 }),
+            );
+            fates.reverse();
+            self.run.journal = Some(Journal { events, fates, substeps: Vec::new() });
         }
         self.warnings.retain(|note| note != GROUPS_ARE_ONE);
         for entry in [keys::UNTIL, keys::ONLY].iter().filter_map(|key| original.settings.get(key)) {
@@ -140,10 +150,12 @@ impl Simulation {
     ) -> Result<Self, InputError> {
         scenario.settings.remove(keys::START);
         let foreign = |conflict| InputError::new(format_args!("the integrator {conflict}"));
+        let mut run = Run::restore(draft, state, checkpoint).map_err(foreign)?;
+        run.journal = Some(Journal::default());
         Ok(Self {
-            names: state.bodies.names().map(|(id, name)| (name.to_owned(), id)).collect(),
-            has_warned_of_energy: state.warning.is_some(),
-            run: Run::restore(draft, state, checkpoint).map_err(foreign)?,
+            names: run.bodies().names().map(|(id, name)| (name.to_owned(), id)).collect(),
+            has_warned_of_energy: run.warning().is_some(),
+            run,
             setup: draft.setup().clone(),
             scenario,
             groups: Vec::new(),
@@ -219,7 +231,9 @@ impl Simulation {
 
     /// The row of a body in the columns of [`bodies`](Self::bodies).
     pub fn index(&self, body: impl Into<Which>) -> Result<usize, InputError> {
-        body.into().resolve(self.bodies(), |name| self.called(name).take(2).collect())
+        let body = body.into();
+        let found = body.resolve(self.bodies(), |name| self.called(name).take(2).collect());
+        found.map_err(|error| self.fate_of(&body).unwrap_or(error))
     }
 
     fn called(&self, name: &str) -> impl Iterator<Item = BodyId> {

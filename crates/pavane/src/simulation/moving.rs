@@ -32,7 +32,7 @@ impl Leg {
 }
 
 impl Simulation {
-    /// Moves to a time, forward or backward, and keeps nothing of the way.
+    /// Moves to a time, forward or backward, or to an event that stops it. It keeps nothing of the way but the events.
     pub fn run(&mut self, until: impl Into<Value>) -> Result<(), Error> {
         let until = self.aim(&Course::until(until))?;
         self.finish(&mut Leg { until, pace: Pace::new(self.time(), until), frames: None })
@@ -92,13 +92,18 @@ impl Simulation {
     pub fn proceed(&mut self, leg: &mut Leg) -> Result<bool, Error> {
         self.prepare(Readiness::ToMove)?;
         self.run.heed_interrupt()?;
-        match &mut leg.frames {
+        let census = self.census();
+        let outcome = match &mut leg.frames {
             Some((schedule, trajectory)) => self
                 .run
                 .proceed(schedule, &mut |frame: &Frame| trajectory.push(frame.time, frame.drift.energy, frame.bodies)),
-            None if self.run.edge_toward(leg.until)? => self.run.audit_if_due().map(|()| true),
-            None => Ok(false),
-        }
+            None => match self.run.edge_toward(leg.until) {
+                Ok(true) => self.run.audit_if_due().map(|()| true),
+                outcome => outcome,
+            },
+        };
+        self.catch_up(census);
+        outcome
     }
 
     /// Follows `course` and writes the folder `out`, as `pavane run` does, calling `watch` every few milliseconds.
@@ -126,7 +131,10 @@ impl Simulation {
                 Recording::start(Plan::with_setup(&scenario, setup)?, Some(out), overwrite)?
             }
         };
-        recording.complete_with(&mut self.run, |run| watch(run, pace))?;
+        let census = self.census();
+        let outcome = recording.complete_with(&mut self.run, |run| watch(run, pace));
+        self.catch_up(census);
+        outcome?;
         Ok(RunFolder::open(out)?)
     }
 
@@ -188,7 +196,7 @@ impl Simulation {
     }
 
     /// Gets ready for `course`, and returns its end time.
-    fn aim(&mut self, course: &Course) -> Result<f64, InputError> {
+    pub(super) fn aim(&mut self, course: &Course) -> Result<f64, InputError> {
         let until = match (&course.until, self.scenario.settings.get(keys::UNTIL)) {
             (Some(until), _) => until.measure(keys::UNTIL.name(), Dimension::TIME, self.units())?,
             (None, Some(entry)) => self.setup.measures.number(entry, Dimension::TIME)?,
@@ -200,7 +208,9 @@ impl Simulation {
 }
 
 fn is_about_a_folder(path: &str) -> bool {
-    [keys::FORMAT, keys::PICTURE, keys::VIEW, keys::CHECKPOINT_EVERY].iter().any(|key| key.path == path)
+    [keys::FORMAT, keys::PICTURE, keys::VIEW, keys::CHECKPOINT_EVERY, keys::VERIFY, keys::VERIFY_LIMIT]
+        .iter()
+        .any(|key| key.path == path)
 }
 
 impl AsRef<Run> for Simulation {

@@ -14,7 +14,7 @@ use toml_writer::ToTomlValue;
 
 use super::Simulation;
 use crate::files::{self, Durability};
-use crate::run::State;
+use crate::run::{Journal, State};
 use crate::scenario::{Entry, FORMAT_VERSION, Origin, Past, Typed, keys};
 use crate::seal::Seal;
 use crate::{Error, Group, Scenario, folder};
@@ -34,6 +34,8 @@ pub(crate) struct Saved<'a> {
     whole_groups: Cow<'a, [Group]>,
     pub run: Cow<'a, State>,
     pub integrator: Option<Checkpoint>,
+    #[serde(default)]
+    pub journal: Cow<'a, Journal>,
 }
 
 impl Saved<'_> {
@@ -134,6 +136,7 @@ impl Simulation {
             whole_groups: Cow::Borrowed(&self.groups),
             run: Cow::Borrowed(&self.run.state),
             integrator: self.run.checkpoint(),
+            journal: Cow::Borrowed(self.journal()),
         }
     }
 }

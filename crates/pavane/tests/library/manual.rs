@@ -98,7 +98,11 @@ fn the_table_of_combinations_is_what_the_methods_declare() {
         let mut row = cells([
             &format!("`{}`", profile.name),
             &text::list(profile.orders.iter().map(u32::to_string), "or"),
-            if kind == IntegratorKind::Leapfrog { "if softened" } else { able(Method::new(kind, Stepping::default())) },
+            match kind {
+                IntegratorKind::Leapfrog => "if softened",
+                IntegratorKind::Rk4 => "with `direct`",
+                _ => able(Method::new(kind, Stepping::default())),
+            },
             able(fixed),
             able(Method { precision: Precision::Single, ..fixed }),
             &text::list(profile.needs.iter().map(|need| need.description()), "and"),
@@ -135,7 +139,11 @@ fn methods() -> Vec<(Method, Vec<String>)> {
                 let named =
                     [("integrator", integrator.name()), ("order", &order.to_string()), ("precision", precision.name())];
                 let settings = named.map(|(key, value)| format!("run.{key}={value}")).into_iter().chain(steps.clone());
-                all.push((Method { integrator, order, stepping: *stepping, precision }, settings.collect()));
+                let mut method = Method { order, precision, ..Method::new(integrator, *stepping) };
+                if integrator == IntegratorKind::Rk4 && steps.is_empty() {
+                    method.stepping = Stepping::Adaptive { tolerance: 1e-13, longest: None };
+                }
+                all.push((method, settings.collect()));
             }
         }
     }

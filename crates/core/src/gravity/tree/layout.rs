@@ -28,7 +28,7 @@ const CROWD: usize = 4096;
 
 /// A cell. Its first child comes next in the list, so a subtree is one stretch of it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Node {
+pub(crate) struct Node {
     /// Its bodies, in the tree's order.
     pub start: u32,
     pub count: u32,
@@ -39,7 +39,7 @@ pub(super) struct Node {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// The index of each body in the tree's order.
     pub order: Vec<u32>,
     pub nodes: Vec<Node>,

@@ -29,7 +29,8 @@ use serde::{Deserialize, Serialize};
 
 use self::aims::{Aim, Estimator};
 use self::cells::{Cells, Fitter, Population};
-use self::layout::{Cube, Layout};
+use self::layout::Cube;
+pub(crate) use self::layout::{Layout, Node};
 use self::operators::Operators;
 pub use self::outline::{Outline, outline};
 pub use self::rule::Opening;

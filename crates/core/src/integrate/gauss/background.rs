@@ -20,7 +20,8 @@ pub fn pull(field: &BackgroundField, times: Row, survey: bool, stages: &mut [Sta
     workers.for_each(&mut stages.chunks_mut(CHUNK).collect::<Vec<_>>(), |_, stages| job(stages));
 }
 
-fn pull_one(field: &BackgroundField, times: &Row, survey: bool, stage: &mut Stage) {
+#[inline(never)]
+pub fn pull_one(field: &BackgroundField, times: &Row, survey: bool, stage: &mut Stage) {
     for (term, centre) in &field.terms {
         for lane in 0..STAGES {
             let position: Vector = std::array::from_fn(|axis| {

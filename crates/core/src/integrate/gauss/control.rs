@@ -1,7 +1,6 @@
 //! When the sweeps of a step have converged, and how long the next step should be.
 
 use crate::analysis;
-use crate::forces::BackgroundField;
 use crate::integrate::{Halt, Problem, Stepping};
 
 /// At machine precision, the ratio by which each Legendre coefficient of the acceleration should fall below the last.
@@ -30,6 +29,9 @@ const CLOSING: f64 = 0.3;
 /// The angle by which a body may circle another in one step, over the decay. A lone circular orbit turns by about 10.
 /// It keeps a step from jumping over the orbit of a binary whose pull is lost in that of a third body.
 const TURNING: f64 = 11.0;
+
+/// Where nothing pulls, steps would grow until their squares overflow.
+const LONGEST: f64 = 1e150;
 
 const MOST_GROWTH: f64 = 2.0;
 const MOST_SHRINKAGE: f64 = 0.1;
@@ -102,13 +104,17 @@ impl Control {
         match self.stepping {
             Stepping::Fixed(step) => step,
             Stepping::Adaptive { longest, .. } => {
-                let of_pairs = analysis::tightest_pair(problem.bodies, problem.dynamics).map(|pair| pair.time);
-                let of_backgrounds = BackgroundField::of(problem.dynamics).and_then(|it| it.quickest(problem.bodies));
                 // If nothing pulls, any step is exact.
-                let time = of_pairs.into_iter().chain(of_backgrounds.map(|it| it.1)).reduce(f64::min).unwrap_or(1.0);
+                let time = analysis::shortest_time(problem.bodies, problem.dynamics).unwrap_or(1.0);
                 (self.decay * time).min(longest.unwrap_or(f64::MAX))
             }
         }
+    }
+
+    /// What a massless body should wish for, given the length that would `suit` its next step.
+    #[inline(always)]
+    pub fn wish(&self, suit: f64) -> f64 {
+        if matches!(self.stepping, Stepping::Fixed(_)) { f64::MAX } else { suit }
     }
 
     /// How many sweeps a step may take. An adaptive step that needs many is better shortened.
@@ -153,7 +159,7 @@ impl Control {
         Ok(if ratio < REJECTION {
             Verdict::Retry(ratio.max(MOST_SHRINKAGE))
         } else {
-            Verdict::Accept(limit.map_or(ratio, |limit| ratio.min(limit / step.abs())))
+            Verdict::Accept(ratio.min(limit.unwrap_or(LONGEST) / step.abs()))
         })
     }
 }

@@ -97,6 +97,43 @@ fn square<S: Simd, const AXES: usize>(apart: &[f64x8<S>; AXES]) -> f64x8<S> {
     squared
 }
 
+/// Where a source is at each stage, from where a massless body would coast to. It lasts for the whole step.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Bearing {
+    apart: [Row; 3],
+    strength: f64,
+}
+
+impl Bearing {
+    /// For a `source` of this `strength`, at these `times` since the start of the step.
+    #[inline(always)]
+    pub fn new<S: Simd>(body: &Stage, source: &Stage, strength: f64, times: f64x8<S>) -> Self {
+        let mut apart = source.offsets;
+        for axis in 0..3 {
+            let coast = times.mul_add(source.velocity[axis] - body.velocity[axis], apart[axis]);
+            apart[axis] = (coast + (source.base[axis] - body.base[axis])).to_array();
+        }
+        Self { apart, strength }
+    }
+
+    #[inline(always)]
+    fn apart<S: Simd, const AXES: usize>(&self, simd: S, body: &Stage) -> [f64x8<S>; AXES] {
+        let mut apart = [f64x8::splat(simd, 0.0); AXES];
+        for axis in 0..AXES {
+            apart[axis] =
+                f64x8::load_array_ref(simd, &self.apart[axis]) - f64x8::load_array_ref(simd, &body.offsets[axis]);
+        }
+        apart
+    }
+
+    /// The square of its distance from `body`.
+    #[inline(always)]
+    pub fn squared<S: Simd>(&self, simd: S, body: &Stage) -> f64x8<S> {
+        square(&self.apart::<S, 3>(simd, body))
+    }
+}
+
 /// The kernel. In the first sweep of a step it also makes a `SURVEY` of the strongest and the steepest pulls.
 pub struct Pulls<S: Simd, L, const AXES: usize, const SURVEY: bool> {
     pub simd: S,
@@ -147,8 +184,8 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
     }
 
     #[inline(always)]
-    fn pull_toward(&self, body: &mut Stage, source: &Stage, link: &Link<S, AXES>) {
-        self.pull(body, link, source.strength);
+    fn pull_toward(&self, body: &mut Stage, strength: f64, link: &Link<S, AXES>) {
+        self.pull(body, link, strength);
         if SURVEY {
             body.steepest = larger(link.pull[1] / link.pull[0], body.steepest);
             body.rough |= self.law.is_rough(link.squared);
@@ -157,13 +194,22 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Pulls<S, L, AXES, S
 
     #[inline(always)]
     fn exchange(&self, body: &mut Stage, other: &mut Stage, link: &Link<S, AXES>) {
-        self.pull_toward(body, other, link);
+        self.pull_toward(body, other.strength, link);
         self.pull(other, link, -body.strength);
     }
 
+    /// Pulls a massless `body` along each of its `bearings`.
+    #[inline(always)]
+    pub fn along(&self, bearings: &[Bearing], body: &mut Stage) {
+        for bearing in bearings {
+            let apart = bearing.apart(self.simd, body);
+            let squared = square(&apart);
+            self.pull_toward(body, bearing.strength, &Link { apart, squared, pull: self.law.pull(squared) });
+        }
+    }
+
     /// Every pair of two or three `stages`, under Newton's law. A sweep that is `NEAR` the last one takes its pulls
-    /// from
-    /// `anchors`; any other leaves them there.
+    /// from `anchors`; any other leaves them there.
     #[inline(always)]
     pub fn unrolled<const NEAR: bool>(&self, stages: &mut [Stage], anchors: &mut [Anchor; 3]) {
         for count in 1..stages.len() {
@@ -239,7 +285,7 @@ impl<S: Simd, L: Law, const AXES: usize, const SURVEY: bool> Tiles<Stage> for Pu
             for body in targets {
                 for source in sources {
                     let link = self.link(body, source);
-                    self.pull_toward(body, source, &link);
+                    self.pull_toward(body, source.strength, &link);
                 }
             }
         });

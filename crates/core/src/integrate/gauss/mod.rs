@@ -13,12 +13,17 @@
 
 mod background;
 mod control;
+pub(super) mod convoy;
 mod forces;
 mod particle;
+mod path;
 mod solver;
+mod swarm;
 mod sweeps;
 mod tableau;
 mod tides;
+mod tracer;
+mod tracing;
 
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +37,7 @@ use super::{Checkpoint, Conflict, Halt, Integrator, Method, Problem, Profile, Sa
 use crate::bodies::Bodies;
 use crate::forces::BackgroundField;
 use crate::gravity::law::{Newton, with_law};
-use crate::gravity::{Property, Roster, Softening, pairs};
+use crate::gravity::{Order, Property, Roster, Softening, pairs};
 use crate::machine::simd::dispatch;
 use crate::machine::{Machine, pages};
 
@@ -51,6 +56,9 @@ const MOST_TIDES: u64 = 8192;
 
 /// A collapse takes some hundreds of steps. A dive that has lasted longer than this is a tight orbit.
 const LONGEST_DIVE: u64 = 5000;
+
+/// A time that no step reaches.
+const NEVER: f64 = 1e305;
 
 /// Where the steps have got to.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -90,54 +98,146 @@ struct Gauss {
     scratch: Scratch,
 }
 
-pub(super) fn build(method: &Method, problem: &Problem, saved: Option<Saved>) -> Result<Box<dyn Integrator>, Conflict> {
-    let (bodies, roster) = (problem.bodies, Roster::new(problem.bodies, problem.dynamics));
-    let control = Control::new(method.stepping);
-    let state = match saved {
-        Some(Saved::Gauss(state)) if state.particles.len() == bodies.len() => state,
-        Some(_) => return Err(Conflict::ForeignCheckpoint),
-        None => {
-            let longest = control.first_step(problem);
-            let step = if problem.backward { -longest } else { longest };
-            let clock = Clock { elapsed: Twofold::of(0.0), step, growth: None, longest, work: Work::default() };
-            let particle = |index: usize| Particle::new(bodies.positions()[index], bodies.velocities()[index]);
-            State { clock, particles: pages::collect(roster.order.indices().map(particle)), retreat: None }
-        }
-    };
-    let stage = |(place, index): (usize, usize)| {
-        Stage::new(roster.strengths.get(place).copied().unwrap_or(0.0), bodies.pinned()[index])
-    };
-    let background = BackgroundField::of(problem.dynamics);
-    // Every short cut counts on Newton's law being the only force.
-    let newtonian = problem.dynamics.softening.is_none() && background.is_none();
-    let planar = newtonian && state.particles.iter().all(Particle::is_planar);
-    // The solvers for a known count treat every pair alike, which is wrong for two massless bodies.
-    let alike = newtonian && roster.strengths.len() + 1 >= bodies.len() && !bodies.pinned().contains(&true);
-    let shape = (if planar { 2 } else { 3 }, if alike && bodies.len() <= 3 { bodies.len() } else { 0 });
-    let linearised = newtonian && roster.pairs() <= MOST_TIDES;
-    let mut spare = Vec::new();
-    pages::reserve(&mut spare, bodies.len());
-    let scratch = Scratch {
-        stages: pages::collect(roster.order.indices().enumerate().map(stage)),
-        nudges: vec![Nudge::default(); if linearised { bodies.len() } else { 0 }],
-        tides: if linearised { Tide::list(bodies.len(), &roster.strengths) } else { Vec::new() },
-        anchors: Default::default(),
-        spare,
-    };
-    Ok(Box::new(Gauss {
-        shape,
-        scratch,
-        state,
-        start: problem.start,
-        control,
-        roster,
-        softening: problem.dynamics.softening,
-        background,
-        machine: problem.machine.clone(),
-    }))
-}
-
 impl Gauss {
+    fn new(method: &Method, problem: &Problem, saved: Option<State>) -> Result<Self, Conflict> {
+        let (bodies, roster) = (problem.bodies, Roster::new(problem.bodies, problem.dynamics));
+        let control = Control::new(method.stepping);
+        let state = match saved {
+            Some(state) if state.particles.len() == bodies.len() => state,
+            Some(_) => return Err(Conflict::ForeignCheckpoint),
+            None => {
+                let longest = control.first_step(problem);
+                let step = if problem.backward { -longest } else { longest };
+                let clock = Clock { elapsed: Twofold::of(0.0), step, growth: None, longest, work: Work::default() };
+                let particle = |index: usize| Particle::new(bodies.positions()[index], bodies.velocities()[index]);
+                State { clock, particles: pages::collect(roster.order.indices().map(particle)), retreat: None }
+            }
+        };
+        let stage = |(place, index): (usize, usize)| {
+            Stage::new(roster.strengths.get(place).copied().unwrap_or(0.0), bodies.pinned()[index])
+        };
+        let background = BackgroundField::of(problem.dynamics);
+        // Every short cut counts on Newton's law being the only force.
+        let newtonian = problem.dynamics.softening.is_none() && background.is_none();
+        let planar = newtonian && state.particles.iter().all(Particle::is_planar);
+        // The solvers for a known count treat every pair alike, which is wrong for two massless bodies.
+        let alike = newtonian && roster.strengths.len() + 1 >= bodies.len() && !bodies.pinned().contains(&true);
+        let shape = (if planar { 2 } else { 3 }, if alike && bodies.len() <= 3 { bodies.len() } else { 0 });
+        let linearised = newtonian && roster.pairs() <= MOST_TIDES;
+        let mut spare = Vec::new();
+        pages::reserve(&mut spare, bodies.len());
+        let scratch = Scratch {
+            stages: pages::collect(roster.order.indices().enumerate().map(stage)),
+            nudges: vec![Nudge::default(); if linearised { bodies.len() } else { 0 }],
+            tides: if linearised { Tide::list(bodies.len(), &roster.strengths) } else { Vec::new() },
+            anchors: Default::default(),
+            spare,
+        };
+        Ok(Self {
+            shape,
+            scratch,
+            state,
+            start: problem.start,
+            control,
+            roster,
+            softening: problem.dynamics.softening,
+            background,
+            machine: problem.machine.clone(),
+        })
+    }
+
+    /// One that goes on from here with the bodies of `problem`, which are these `particles`, and tries this `step`.
+    fn with(&self, method: &Method, problem: &Problem, particles: &[Particle], step: f64) -> Self {
+        let mut particles = Order::new(problem.bodies, problem.dynamics).0.copy(particles);
+        particles.iter_mut().for_each(Particle::forget_kicks);
+        let state = State { clock: Clock { step, growth: None, ..self.state.clock }, particles, retreat: None };
+        Self::new(method, problem, Some(state)).expect("there is a particle for each body")
+    }
+
+    /// The time from the end of the last step to `time`.
+    fn left_until(&self, time: f64) -> Twofold {
+        self.since_start(time).minus(self.state.clock.elapsed)
+    }
+
+    /// Solves the next step, and does not take it.
+    fn solve(&mut self) -> Result<(), Halt> {
+        while self.state.clock.growth.is_none() {
+            self.proceed(NEVER.copysign(self.state.clock.step), 0)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the step that is solved.
+    fn take(&mut self) {
+        self.proceed(NEVER.copysign(self.state.clock.step), 1).expect("taking a step cannot fail");
+    }
+
+    /// Puts this `share` of the solved step in its place, and solves that.
+    fn shorten(&mut self, share: f64) -> Result<(), Halt> {
+        let (length, mut solved) = (share * self.state.clock.step, Vec::new());
+        self.scratch.spare.clone_from(&self.state.particles);
+        self.step_aside([0.0, share], length, &mut |particles| solved = particles.to_vec())?;
+        (self.state.particles, self.state.clock.step, self.state.clock.growth) = (solved, length, Some(1.0));
+        Ok(())
+    }
+
+    /// Solves each half of the solved step into `halves`.
+    fn halve(&mut self, halves: &mut [Vec<Particle>; 2]) -> Result<(), Halt> {
+        let length = 0.5 * self.state.clock.step;
+        self.scratch.spare.clone_from(&self.state.particles);
+        self.step_aside([0.0, 0.5], length, &mut |particles| particles.clone_into(&mut halves[0]))?;
+        for (spare, whole) in self.scratch.spare.iter_mut().zip(&self.state.particles) {
+            let midway = std::mem::replace(spare, *whole);
+            spare.start_from(&midway);
+        }
+        self.step_aside([0.5, 0.5], length, &mut |particles| particles.clone_into(&mut halves[1]))
+    }
+
+    fn step_aside(
+        &mut self,
+        guess: [f64; 2],
+        length: f64,
+        solved: &mut (dyn FnMut(&[Particle]) + Send),
+    ) -> Result<(), Halt> {
+        let (level, softening) = (self.machine.simd, self.softening);
+        self.work_on(|setting, _, scratch| {
+            // It is at most as long as the step, and a state that was promised must not be cancelled.
+            let setting = Setting { cancellable: false, ..setting };
+            dispatch!(level, simd => with_law!(softening, law => {
+                Solver::<_, _, 3, 0>::new(simd, law, setting).step_aside(guess, length, scratch, solved)
+            }))
+        })
+    }
+
+    /// Gives `bodies` their state a time `length` into the solved step.
+    fn state_after(&mut self, length: f64, bodies: &mut Bodies) -> Result<(), Halt> {
+        if length == 0.0 {
+            self.publish(&self.state.particles, bodies);
+        } else {
+            self.scratch.spare.clone_from(&self.state.particles);
+            self.step_aside([0.0, length / self.state.clock.step], length, &mut |_| {})?;
+            self.publish(&self.scratch.spare, bodies);
+        }
+        Ok(())
+    }
+
+    /// [`take_steps`](Self::take_steps), with a state to fall back on while they dive.
+    fn proceed(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
+        let outcome = self.take_steps(time, most);
+        let state = &mut self.state;
+        let (steps, retreat) = (state.clock.work.steps, state.retreat.take());
+        match retreat.filter(|_| control::is_diving(state.clock.step, state.clock.longest)) {
+            Some(retreat) if outcome == Err(Halt::Collapsed) && steps - retreat.clock.work.steps < LONGEST_DIVE => {
+                *state = State { retreat: Some(retreat.clone()), ..*retreat };
+            }
+            None if control::is_diving(state.clock.step, state.clock.longest) => {
+                state.retreat = Some(Box::new(state.clone()))
+            }
+            retreat => state.retreat = retreat,
+        }
+        outcome
+    }
+
     fn since_start(&self, time: f64) -> Twofold {
         Twofold::of(time).minus(Twofold::of(self.start))
     }
@@ -183,19 +283,8 @@ impl Integrator for Gauss {
     fn advance(&mut self, time: f64, most: u64) -> Result<bool, Halt> {
         let last = self.work().steps.saturating_add(most);
         loop {
-            let outcome = self.take_steps(time, last - self.work().steps);
-            let state = &mut self.state;
-            let (steps, retreat) = (state.clock.work.steps, state.retreat.take());
-            match retreat.filter(|_| control::is_diving(state.clock.step, state.clock.longest)) {
-                Some(retreat) if outcome == Err(Halt::Collapsed) && steps - retreat.clock.work.steps < LONGEST_DIVE => {
-                    *state = State { retreat: Some(retreat.clone()), ..*retreat };
-                }
-                None if control::is_diving(state.clock.step, state.clock.longest) => {
-                    state.retreat = Some(Box::new(state.clone()))
-                }
-                retreat => state.retreat = retreat,
-            }
-            if outcome != Ok(false) || steps == last {
+            let outcome = self.proceed(time, last - self.work().steps);
+            if outcome != Ok(false) || self.work().steps == last {
                 return outcome;
             }
         }
@@ -205,24 +294,12 @@ impl Integrator for Gauss {
         self.state.clock.elapsed.plus(Twofold::of(self.start)).high
     }
 
-    fn state(&self, bodies: &mut Bodies) {
+    fn state(&mut self, bodies: &mut Bodies) {
         self.publish(&self.state.particles, bodies);
     }
 
     fn state_at(&mut self, time: f64, bodies: &mut Bodies) -> Result<(), Halt> {
-        let length = self.since_start(time).minus(self.state.clock.elapsed).high;
-        if length == 0.0 {
-            self.state(bodies);
-        } else {
-            let (level, softening) = (self.machine.simd, self.softening);
-            self.work_on(|setting, state, scratch| {
-                dispatch!(level, simd => with_law!(softening, law => {
-                    Solver::<_, _, 3, 0>::new(simd, law, setting).step_aside(length, state, scratch)
-                }))
-            })?;
-            self.publish(&self.scratch.spare, bodies);
-        }
-        Ok(())
+        self.state_after(self.left_until(time).high, bodies)
     }
 
     fn work(&self) -> Work {

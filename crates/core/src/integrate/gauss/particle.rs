@@ -1,13 +1,15 @@
 //! One body's part in a step. `AXES` is 2 for motion in a plane, and the third axis is then left at zero.
 
-use fearless_simd::{f64x4, f64x8, prelude::*};
+use fearless_simd::{f32x8, f64x4, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::forces::Stage;
 use super::tableau::{Row, STAGES, TABLEAU};
 use super::tides::Nudge;
+use crate::events::{Curve, Motion, Rules};
 use crate::integrate::twofold::Twofold;
-use crate::vector::Vector;
+use crate::machine::simd::vectorized;
+use crate::vector::{self, Vector};
 
 /// A body's errors are measured against no less than this share of its strongest single pull, because its net
 /// acceleration may pass through zero, or stay there.
@@ -15,6 +17,12 @@ const LEAST_SHARE_OF_PULL: f64 = 0.1;
 
 /// The weight of the middle stages, which have the largest kicks.
 const LARGEST_WEIGHT: f64 = TABLEAU.weights.high[STAGES / 2];
+
+/// The control points of the path through a step.
+pub const CURVE_POINTS: usize = STAGES + 2;
+
+/// The most of a step that lies between any moment and the nearest stage.
+pub const WIDEST_GAP: f64 = 0.1;
 
 /// The tableau times the length of a step.
 pub struct Coefficients<S: Simd> {
@@ -104,6 +112,66 @@ impl Particle {
 
     pub fn forget_kicks(&mut self) {
         self.kicks = Default::default();
+    }
+
+    /// Takes the position and the velocity of `other`.
+    #[inline(always)]
+    pub fn start_from(&mut self, other: &Self) {
+        (self.position, self.velocity) = (other.position, other.velocity);
+    }
+
+    /// Adds to its velocity.
+    pub fn kick(&mut self, kick: Vector) {
+        (0..3).for_each(|axis| self.velocity.high[axis] += kick[axis]);
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&self, simd: S) -> [f64x8<S>; 3] {
+        [0, 1, 2].map(
+            #[inline(always)]
+            |axis| f64x8::load_array_ref(simd, &self.kicks[axis]),
+        )
+    }
+
+    /// Sets its [`size`](Self::size) from kicks that were not found by sweeps.
+    #[inline(always)]
+    pub fn measure<S: Simd>(&mut self, simd: S) {
+        self.size = largest(&self.rows(simd)).reduce_max() + f64::MIN_POSITIVE;
+    }
+
+    /// A bound on how much its velocity changes within the step.
+    #[inline(always)]
+    pub fn swerve<S: Simd>(&self, simd: S) -> f64 {
+        let [x, y, z] = self.rows(simd);
+        1.25 * (x.abs() + y.abs() + z.abs()).reduce_sum()
+    }
+
+    /// Its path through a step of this `length`.
+    #[inline(never)]
+    pub fn curve<S: Simd>(&self, simd: S, length: f64) -> Curve<CURVE_POINTS> {
+        vectorized!(simd, {
+            let (start, mut end, mut offsets): (Motion, _, _) = (self.motion().into(), *self, [[0.0; 3]; _]);
+            end.advance::<S, 3>(simd, &Coefficients::new(simd, length));
+            for place in 0..CURVE_POINTS {
+                let bend = self.weigh::<S, 3>(f64x8::load_array_ref(simd, &TABLEAU.bezier[place]));
+                let mean =
+                    vector::add_scaled([bend[0], bend[1], bend[2]], place as f64 / (STAGES + 1) as f64, start[1]);
+                offsets[place] = vector::scale(mean, length);
+            }
+            Curve { start, end: end.motion().into(), offsets, step: length }
+        })
+    }
+
+    #[inline(always)]
+    pub fn pack<S: Simd>(&self, simd: S) -> Packed {
+        let (rows, mut packed) = (self.rows(simd), Packed::of_motion(self));
+        // Kicks that are too small to scale are no loss as a guess.
+        packed.unit = self.size.max(1e-300);
+        for axis in 0..3 {
+            let (front, back) = (rows[axis] * packed.unit.recip()).split();
+            packed.kicks[axis] = front.narrow(back).to_array();
+        }
+        packed
     }
 
     /// Σⱼ rowⱼ Lⱼ on each axis, added to `sums`.
@@ -235,6 +303,83 @@ impl Particle {
         }
         self.velocity = store(velocity.gain(totals(coarse), totals(fine)));
     }
+}
+
+/// A [`Particle`] in half the memory. Its kicks are only a guess, so they need few digits.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Packed {
+    position: Twofold<Vector>,
+    velocity: Twofold<Vector>,
+    kicks: [[f32; STAGES]; 3],
+    unit: f64,
+}
+
+impl Packed {
+    /// With no guess.
+    #[inline(always)]
+    pub fn of_motion(Particle { position, velocity, .. }: &Particle) -> Self {
+        let narrow = |Twofold { high, low }: &Twofold<[f64; 4]>| Twofold {
+            high: [high[0], high[1], high[2]],
+            low: [low[0], low[1], low[2]],
+        };
+        Self { position: narrow(position), velocity: narrow(velocity), kicks: Default::default(), unit: 0.0 }
+    }
+
+    pub fn motion(&self) -> Motion {
+        [self.position.high, self.velocity.high]
+    }
+
+    #[inline(always)]
+    pub fn unpack<S: Simd>(&self, simd: S) -> Particle {
+        let widen = |Twofold { high, low }: &Twofold<Vector>| Twofold {
+            high: [high[0], high[1], high[2], 0.0],
+            low: [low[0], low[1], low[2], 0.0],
+        };
+        let mut kicks = [[0.0; STAGES]; 3];
+        for axis in 0..3 {
+            let (front, back) = f32x8::load_array_ref(simd, &self.kicks[axis]).widen();
+            kicks[axis] = (front.combine(back) * self.unit).to_array();
+        }
+        Particle { kicks, position: widen(&self.position), velocity: widen(&self.velocity), size: self.unit }
+    }
+}
+
+/// Whether a few `particles` could meet one of the `rules` in their solved step of this `length`. A pair does not if it
+/// stays beyond its `reach`.
+#[inline(never)]
+pub fn may_meet<S: Simd>(
+    simd: S,
+    particles: &[Particle],
+    length: f64,
+    rules: &Rules,
+    reach: impl Fn([usize; 2]) -> f64,
+) -> bool {
+    vectorized!(simd, {
+        let (coefficients, mut stage, mut earlier) = (Coefficients::new(simd, length), Stage::default(), Vec::new());
+        earlier.reserve_exact(particles.len());
+        for (place, particle) in particles.iter().enumerate() {
+            let ((position, velocity), swerve) = (particle.motion(), particle.swerve(simd));
+            if rules.may_catch(position, length.abs() * (vector::norm(velocity) + swerve)) {
+                return true;
+            }
+            particle.place::<S, 3>(&coefficients, &mut stage);
+            let mut at = [coefficients.nodes; 3];
+            for axis in 0..3 {
+                at[axis] = coefficients.nodes.mul_add(velocity[axis], stage.offsets[axis]) + position[axis];
+            }
+            for (other, &(there, moving, other_swerve)) in earlier.iter().enumerate() {
+                let [x, y, z]: [f64x8<S>; 3] = there;
+                let ([x, y, z], reach) = ([x - at[0], y - at[1], z - at[2]], reach([other, place]));
+                let near =
+                    reach + WIDEST_GAP * length.abs() * (vector::distance(velocity, moving) + swerve + other_swerve);
+                if reach > 0.0 && x.mul_add(x, y.mul_add(y, z * z)).simd_lt(1.001 * near * near).any_true() {
+                    return true;
+                }
+            }
+            earlier.push((at, velocity, swerve));
+        }
+        false
+    })
 }
 
 /// The largest size on any axis, for each pair of stages.

@@ -60,7 +60,7 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
     }
 
     /// Takes up to `most` steps that finish by `end`, a time since the start. Returns whether those were all. It also
-    /// returns early where the steps begin or cease to dive.
+    /// returns early where the steps begin or cease to dive. With a `most` of 0, it only solves the next step.
     pub fn advance(&self, end: Twofold, most: u64, state: &mut State, scratch: &mut Scratch) -> Result<bool, Halt> {
         let (State { clock, particles, .. }, Scratch { stages, nudges, tides, anchors, spare }) = (state, scratch);
         vectorized!(self.simd, {
@@ -72,14 +72,16 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
                 let left = end.minus(clock.elapsed).high * clock.step.signum();
                 if left <= 0.0 || (clock.growth.is_some() && left < clock.step.abs()) {
                     return Ok(true);
-                } else if clock.work.steps == last || diving != control::is_diving(clock.step, clock.longest) {
+                } else if clock.work.steps == last && (most > 0 || clock.growth.is_some())
+                    || diving != control::is_diving(clock.step, clock.longest)
+                {
                     return Ok(false);
                 }
                 let coefficients = Coefficients::new(self.simd, clock.step);
                 if clock.growth.is_none() {
                     self.attempt(&coefficients, clock, bench, spare)?;
                 }
-                if let Some(growth) = clock.growth.filter(|_| left >= clock.step.abs()) {
+                if let Some(growth) = clock.growth.filter(|_| left >= clock.step.abs() && most > 0) {
                     self.take(&coefficients, bench.particles);
                     self.predict(1.0, growth, bench.particles);
                     clock.elapsed = clock.elapsed.gain(clock.step, 0.0);
@@ -91,17 +93,24 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
         })
     }
 
-    /// Leaves in the spare particles the state a time `length` into the next step, which is solved.
-    pub fn step_aside(&self, length: f64, state: &State, scratch: &mut Scratch) -> Result<(), Halt> {
+    /// Solves and takes a step of this `length` with the spare particles, from a [`Predictor`]'s guess. It shows them to
+    /// `solved` in between.
+    pub fn step_aside(
+        &self,
+        [start, ratio]: [f64; 2],
+        length: f64,
+        scratch: &mut Scratch,
+        solved: &mut dyn FnMut(&[Particle]),
+    ) -> Result<(), Halt> {
         let Scratch { stages, nudges, tides, anchors, spare } = scratch;
-        spare.clone_from(&state.particles);
         vectorized!(self.simd, {
             let bench = &mut Bench { particles: spare, stages, nudges, tides, anchors };
-            self.predict(0.0, length / state.clock.step, bench.particles);
+            self.predict(start, ratio, bench.particles);
             let coefficients = Coefficients::new(self.simd, length);
             // Part of a step that converged does so sooner, so there is nothing to try again.
             self.converge(&coefficients, bench)?;
-            self.strain(bench).ok_or(Halt::Collapsed)?;
+            strain::<S, L, AXES>(self.simd, bench.particles, bench.stages, false).ok_or(Halt::Collapsed)?;
+            solved(bench.particles);
             self.take(&coefficients, bench.particles);
             Ok(())
         })
@@ -124,7 +133,7 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
             return Err(Halt::Cancelled);
         };
         clock.work.evaluations += sweeps * STAGES as u64;
-        let strain = if converged { self.strain(bench) } else { None };
+        let strain = strain::<S, L, AXES>(self.simd, bench.particles, bench.stages, COUNT > 0).filter(|_| converged);
         if strain.is_none() {
             bench.particles.iter_mut().for_each(Particle::forget_kicks);
         }
@@ -154,22 +163,27 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
             particle.predict::<S, AXES>(self.simd, &predictor);
         }
     }
+}
 
-    /// How hard the solved step was, or `None` if its kicks are not all finite.
-    #[inline(always)]
-    fn strain(&self, bench: &Bench) -> Option<Strain> {
-        let [mut sixth, mut seventh, mut total] = [f64x4::splat(self.simd, 0.0); 3];
-        let (mut steepest, mut stiffest, mut rough) = (0.0, 0.0, false);
-        for (particle, stage) in bench.particles.iter().zip(bench.stages.iter()) {
-            let tail = particle.tail::<S, AXES>(self.simd, stage);
-            // A maximum may drop a NaN, but a sum cannot.
-            (sixth, seventh, total) = (sixth.max(tail[0]), seventh.max(tail[1]), total + tail[0]);
-            (steepest, rough) = (forces::larger(stage.steepest, steepest), rough || !L::NEWTONIAN && stage.rough);
-            if COUNT > 0 || !stage.pinned {
-                stiffest = forces::larger(stage.stiffest, stiffest);
-            }
+/// How hard the solved step was, or `None` if its kicks are not all finite. It is quicker if all are known to be `free`.
+#[inline(always)]
+pub fn strain<S: Simd, L: Law, const AXES: usize>(
+    simd: S,
+    particles: &[Particle],
+    stages: &[Stage],
+    free: bool,
+) -> Option<Strain> {
+    let [mut sixth, mut seventh, mut total] = [f64x4::splat(simd, 0.0); 3];
+    let (mut steepest, mut stiffest, mut rough) = (0.0, 0.0, false);
+    for (particle, stage) in particles.iter().zip(stages) {
+        let tail = particle.tail::<S, AXES>(simd, stage);
+        // A maximum may drop a NaN, but a sum cannot.
+        (sixth, seventh, total) = (sixth.max(tail[0]), seventh.max(tail[1]), total + tail[0]);
+        (steepest, rough) = (forces::larger(stage.steepest, steepest), rough || !L::NEWTONIAN && stage.rough);
+        if free || !stage.pinned {
+            stiffest = forces::larger(stage.stiffest, stiffest);
         }
-        let tail = [sixth.reduce_max(), seventh.reduce_max()];
-        total.reduce_sum().is_finite().then_some(Strain { tail, closing: forces::closing(steepest), stiffest, rough })
     }
+    let tail = [sixth.reduce_max(), seventh.reduce_max()];
+    total.reduce_sum().is_finite().then_some(Strain { tail, closing: forces::closing(steepest), stiffest, rough })
 }

@@ -20,6 +20,8 @@ pub struct Tableau {
     pub barycentric: Row,
     /// (2n + 1) Pₙ(2c − 1) for n = 6 and 7: the kicks' weights in the last Legendre coefficients of the acceleration.
     pub tail: [Row; 2],
+    /// The kicks' weights in each Bézier point of the path of degree 9 that they bend from a straight line.
+    pub bezier: [Row; STAGES + 2],
 }
 
 type Exact = [Twofold; STAGES];
@@ -64,6 +66,31 @@ const fn words(exact: &Exact) -> Twofold<Row> {
     row
 }
 
+/// Each Lagrange polynomial is built up in Bernstein's basis, in which an integral is a running sum.
+const fn bezier(nodes: &Exact, weights: &Exact) -> [Row; STAGES + 2] {
+    let mut points = [[0.0; STAGES]; STAGES + 2];
+    each!(j in 0..STAGES => {
+        let (mut terms, mut degree) = ([ZERO; STAGES + 2], 0);
+        terms[0] = ONE.over(product(nodes, j, nodes[j]).times(weights[j]));
+        each!(k in 0..STAGES => if k != j {
+            let before = terms;
+            degree += 1;
+            each!(n in 0..degree + 1 => {
+                let rising = Twofold::of(n as f64).over(Twofold::of(degree as f64));
+                let from_below = if n == 0 { ZERO } else { before[n - 1].times(rising).times(ONE.minus(nodes[k])) };
+                terms[n] = from_below.minus(before[n].times(ONE.minus(rising)).times(nodes[k]));
+            });
+        });
+        each!(count in STAGES..STAGES + 2 => {
+            let before = terms;
+            terms[0] = ZERO;
+            each!(n in 0..count => terms[n + 1] = terms[n].plus(before[n].over(Twofold::of(count as f64))));
+        });
+        each!(n in 0..STAGES + 2 => points[n][j] = terms[n].high);
+    });
+    points
+}
+
 pub const TABLEAU: Tableau = {
     const GUESSES: Row = [0.02, 0.1, 0.24, 0.41, 0.59, 0.76, 0.9, 0.98];
     let [mut nodes, mut weights, mut remaining] = [[ZERO; STAGES]; 3];
@@ -100,7 +127,8 @@ pub const TABLEAU: Tableau = {
         });
         reach[j] = words(&column);
     });
-    Tableau { nodes: words(&nodes), weights: words(&weights), remaining: words(&remaining), reach, barycentric, tail }
+    let (bezier, remaining) = (bezier(&nodes, &weights), words(&remaining));
+    Tableau { nodes: words(&nodes), weights: words(&weights), remaining, reach, barycentric, tail, bezier }
 };
 
 #[cfg(test)]
@@ -118,6 +146,11 @@ mod tests {
             let integral = (0..STAGES).fold(ZERO, |sum, i| sum.plus(exact(&TABLEAU.weights, i).times(power(i))));
             assert!(integral.minus(ONE.over(Twofold::of(f64::from(degree + 1)))).high.abs() < 1e-29, "{degree}");
         }
+    }
+
+    #[test]
+    fn the_path_ends_where_the_step_does() {
+        assert!((0..STAGES).all(|j| (TABLEAU.bezier[STAGES + 1][j] - TABLEAU.remaining.high[j]).abs() < 2e-16));
     }
 
     /// A Nyström method is symplectic if μᵢⱼ − μⱼᵢ = cᵢ − cⱼ (Suris 1989).
