@@ -110,21 +110,19 @@ def examples() -> Rows:
         yield [f"`pavane run {name}`", report.duration(overheads.command("run", name))]
 
 
-PARTS = {part.__name__: part for part in (sums, drawing, memory, steps, examples)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def measure(block: str, description: str | None, *parts: Callable[[], Rows]) -> None:
+    """The command that measures `parts`, for this `block` of the manual."""
+    parser = argparse.ArgumentParser(description=description)
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--only", choices=PARTS)
+    choice.add_argument("--only", choices=[part.__name__ for part in parts])
     choice.add_argument("--write", action="store_true", help="put the results in docs/")
     arguments = parser.parse_args()
-    rows = (row for name, part in PARTS.items() if arguments.only in (None, name) for row in part())
+    rows = (row for part in parts if arguments.only in (None, part.__name__) for row in part())
     results = report.table([f"measure, on {os.cpu_count()} cores", "result"], rows)
     print(results, end="")
     if arguments.write:
-        report.rewrite(ROOT / "docs/performance.md", "galaxies", results)
+        report.rewrite(ROOT / "docs/performance.md", block, results)
 
 
 if __name__ == "__main__":
-    main()
+    measure("galaxies", __doc__, sums, drawing, memory, steps, examples)

@@ -591,7 +591,9 @@ class Simulation(Strict):
         """What the last `run` returned; or its frames so far, if Ctrl-C or an error stopped it."""
         return self._result[0]
 
-    def verify(self, until: Number | None = None, limit: Number | None = None, progress: Progress = None) -> Verification:
+    def verify(
+        self, until: Number | None = None, limit: Number | None = None, progress: Progress = None
+    ) -> Verification:
         """Sets a run from here to `until` against a tighter one, body by body. The simulation itself does not move.
 
         >>> found = pavane.load("lagrange-triangle").verify(until=200)
@@ -603,7 +605,9 @@ class Simulation(Strict):
         """
         course, display = {} if until is None else {"until": _values.plain("until", until)}, Display(progress)
         try:
-            return Verification(*self._core.verify(course, None if limit is None else _values.plain("limit", limit), display))
+            return Verification(
+                *self._core.verify(course, None if limit is None else _values.plain("limit", limit), display)
+            )
         finally:
             display.close()
 

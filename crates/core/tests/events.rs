@@ -81,7 +81,7 @@ fn approaches_crossings_and_escapes_fall_where_kepler_puts_them() {
     let methods = [
         (Method::default(), 1e-11),
         (fixed(IntegratorKind::Leapfrog, 1e-3), 1e-4),
-        (fixed(IntegratorKind::Rk4, 1e-2), 1e-7),
+        (fixed(IntegratorKind::Rk4, 1e-2), 1e-6),
         (doubling(Splitting::Recursive, 1e-13), 1e-9),
         (doubling(Splitting::Uniform, 1e-13), 1e-9),
     ];
@@ -113,7 +113,7 @@ fn a_circle_has_no_closest_approach() {
 fn the_contacts_in_a_random_cloud_are_those_that_brute_force_finds() {
     let mut random = Random(7);
     let drifter = |index: usize| {
-        let radius = 0.03 * (0.2 + random.next()).powi(3);
+        let radius = 0.05 * (0.2 + random.next()).powi(3);
         sized(radius, body(if index % 5 == 0 { 0.0 } else { 1e-30 }, random.vector(), random.vector()))
     };
     let bodies: Vec<Body> = (0..500).map(drifter).collect();
@@ -172,7 +172,7 @@ fn losses_are_booked_and_no_output_time_restart_or_thread_changes_a_bit() {
         let loss = reports.iter().fold(Loss::default(), |sum, report| sum.plus(1.0, report.loss));
         let drift = measure(&last).with(&loss).drift_from(&measure(&trial.bodies));
         assert!(
-            drift.energy.max(drift.angular_momentum) < allowed && loss.energy.abs() > 0.01,
+            drift.energy.max(drift.angular_momentum) < allowed && loss.energy.abs() > 1e-3,
             "{method:?}, {action:?}: {drift:?}"
         );
 

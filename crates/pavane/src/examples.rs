@@ -34,6 +34,7 @@ pub const ALL: &[Example] = examples![
     "l4-swarm",
     "trojans",
     "sun-earth-l1",
+    "step-splitting",
     "merging-cloud",
     "spinning-galaxy",
     "nfw-halo",

@@ -1,6 +1,5 @@
 //! The states of some bodies at a series of times, in memory.
 
-use pavane_core::events::Event;
 use pavane_core::{Bodies, BodyId, Vector};
 use pavane_formats::InputError;
 
@@ -99,11 +98,6 @@ impl Trajectory {
         if encounter.ids.iter().all(|&id| self.bodies.index_of(id).is_some()) {
             self.history.encounters.push(encounter);
         }
-    }
-
-    /// Takes the exact distances from the `events` of its run, for [`Analysis::approaches`].
-    pub fn add_events(&mut self, events: &[Event]) {
-        events.iter().filter_map(Encounter::of).for_each(|encounter| self.push_encounter(encounter));
     }
 
     /// The mergers and the encounters of its run.

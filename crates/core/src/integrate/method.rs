@@ -185,7 +185,8 @@ impl Method {
         let of_options =
             [single.then_some(Property::SinglePrecision), self.has_doubling().then_some(Property::ExactPairs)];
         let mut needs = profile.needs.iter().copied().chain(of_options.into_iter().flatten());
-        let can_adapt = profile.adaptive || self.has_doubling() || self.has_block_steps() && offered.contains(&Property::Softened);
+        let can_adapt =
+            profile.adaptive || self.has_doubling() || self.has_block_steps() && offered.contains(&Property::Softened);
         if !profile.orders.contains(&self.order) {
             Err(Conflict::NoSuchOrder(self.order))
         } else if single && !profile.single_precision {

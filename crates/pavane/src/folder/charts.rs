@@ -7,12 +7,13 @@ use pavane_core::analysis::{Centre, Crowd};
 use pavane_core::forces::BackgroundField;
 use pavane_core::models::Distribution;
 use pavane_core::text::rounded;
-use pavane_core::{Bodies, Vector, vector};
+use pavane_core::{Bodies, BodyId, Vector, vector};
 use pavane_formats::InputError;
 use pavane_picture::{Chart, Mark, Quantity, Series};
 
 use super::frames::{Item, find};
 use super::plots::{self, unit};
+use super::reading::is_past;
 use super::{RunFolder, Summary};
 use crate::{Plan, Setup};
 
@@ -26,22 +27,35 @@ const POINTS: usize = 48;
 /// Bodies that get a colour of their own.
 struct Subject {
     name: String,
+    /// At the start.
     members: Range<usize>,
+    ids: Range<BodyId>,
     model: Option<Distribution>,
 }
 
-/// The largest groups of `setup`, in their order; or all its bodies as one, if no group is large enough.
-fn subjects(setup: &Setup) -> Vec<Subject> {
-    let mut groups: Vec<_> = setup.groups().iter().filter(|group| group.members.len() >= FEWEST).collect();
+impl Subject {
+    /// Those that are left among `bodies`.
+    fn among<'a>(&self, bodies: &'a Bodies) -> Crowd<'a> {
+        Crowd::new(bodies, bodies.members_of(&self.ids))
+    }
+}
+
+/// The largest groups of `setup`, in their order; or all its bodies as one, if no group is still large enough in the
+/// `last` state.
+fn subjects(setup: &Setup, last: &Bodies) -> Vec<Subject> {
+    let (ids, all) = (|members: &Range<usize>| setup.bodies().ids_of(members), 0..setup.bodies().len());
+    let is_large = |group: &&crate::Group| last.members_of(&ids(&group.members)).len() >= FEWEST;
+    let mut groups: Vec<_> = setup.groups().iter().filter(is_large).collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
     groups.truncate(MOST_SUBJECTS);
     groups.sort_by_key(|group| group.members.start);
     if groups.is_empty() {
-        return vec![Subject { name: String::new(), members: 0..setup.bodies().len(), model: None }];
+        return vec![Subject { name: String::new(), ids: ids(&all), members: all, model: None }];
     }
     let subject = |group: &crate::Group| Subject {
         name: group.name.clone(),
         members: group.members.clone(),
+        ids: ids(&group.members),
         model: group.model.as_ref().map(|model| model.distribution()),
     };
     groups.into_iter().map(subject).collect()
@@ -55,7 +69,7 @@ fn check(setup: &Setup, last: &Bodies) -> Result<(), InputError> {
     }
     let foreign =
         || super::checkpoint::start_over(InputError::new("the checkpoint has other bodies than the scenario"));
-    (last.ids() == setup.bodies().ids()).then_some(()).ok_or_else(foreign)
+    (setup.bodies().indices_of(last.ids()).len() == last.len()).then_some(()).ok_or_else(foreign)
 }
 
 fn chart(summary: &Summary, subjects: &[Subject], x: Quantity, y: Quantity) -> Chart {
@@ -72,12 +86,12 @@ pub(super) fn quantity(name: &str, unit: Option<String>, logarithmic: bool) -> Q
 pub(super) fn profile(summary: &Summary, setup: &Setup, last: &Bodies) -> Result<Chart, InputError> {
     check(setup, last)?;
     // Massless bodies can only be counted, and one axis cannot show both.
-    let has_mass = |subject: &Subject| last.masses()[subject.members.clone()].iter().any(|&mass| mass > 0.0);
-    let mut subjects = subjects(setup);
+    let has_mass = |subject: &Subject| last.masses()[last.members_of(&subject.ids)].iter().any(|&mass| mass > 0.0);
+    let mut subjects = subjects(setup, last);
     let by_mass = subjects.iter().any(has_mass);
     subjects.retain(|subject| has_mass(subject) == by_mass);
     let is_flat = subjects.iter().all(|subject| {
-        let crowd = Crowd::new(setup.bodies(), subject.members.clone());
+        let crowd = subject.among(setup.bodies());
         let centre = crowd.centre();
         [crowd.axis(centre), [0.0, 0.0, 1.0]].into_iter().any(|axis| crowd.is_flat(centre, axis))
     });
@@ -86,7 +100,7 @@ pub(super) fn profile(summary: &Summary, setup: &Setup, last: &Bodies) -> Result
     for (number, subject) in subjects.iter().enumerate() {
         let mut span = (f64::INFINITY, 0f64);
         for (bodies, mark) in [(setup.bodies(), Mark::Faint), (last, Mark::Beads)] {
-            let crowd = Crowd::new(bodies, subject.members.clone());
+            let crowd = subject.among(bodies);
             let centre = crowd.centre();
             let pole =
                 || Some(crowd.axis(centre)).filter(|&axis| crowd.is_flat(centre, axis)).unwrap_or([0.0, 0.0, 1.0]);
@@ -132,12 +146,12 @@ fn mass_in_a_sphere(model: &Distribution, radius: f64) -> f64 {
 /// The mean rotation of each group in the `last` state, and the circular speed in the whole field there.
 pub(super) fn rotation(summary: &Summary, setup: &Setup, last: &Bodies) -> Result<Chart, InputError> {
     check(setup, last)?;
-    let subjects = subjects(setup);
+    let subjects = subjects(setup, last);
     let constant = setup.gravitational_constant();
     let backgrounds = BackgroundField::new(setup.backgrounds().map(|(_, background)| background), constant);
     let other_pull = |position| backgrounds.pull_at(position);
     let mut crowds = Vec::from_iter(subjects.iter().enumerate().map(|(number, subject)| {
-        let crowd = Crowd::new(last, subject.members.clone());
+        let crowd = subject.among(last);
         let centre = crowd.centre();
         (number, crowd, centre, vector::norm(crowd.spin(centre)))
     }));
@@ -179,7 +193,7 @@ pub(super) fn lagrangian(summary: &Summary, plan: &Plan, folder: &RunFolder) -> 
             kept.iter().filter(|index| subject.members.contains(index)).count() == subject.members.len()
         })
     };
-    let subjects = Vec::from_iter(subjects(setup).into_iter().filter(is_kept));
+    let subjects = Vec::from_iter(subjects(setup, setup.bodies()).into_iter().filter(is_kept));
     let shares: &[f64] = match subjects.len() {
         0 => {
             let error = InputError::new("the run kept the trajectory of no whole group");
@@ -193,9 +207,16 @@ pub(super) fn lagrangian(summary: &Summary, plan: &Plan, folder: &RunFolder) -> 
         |subject, share: f64| Series { subject, tag: format!("{}%", rounded(100.0 * share, 2)), ..Series::default() };
     let mut series =
         Vec::from_iter((0..subjects.len()).flat_map(|subject| shares.iter().map(move |&share| curve(subject, share))));
-    let mut measure = |time: f64, bodies: &Bodies| {
-        for (subject, curves) in subjects.iter().zip(series.chunks_mut(shares.len())) {
-            let crowd = Crowd::new(bodies, subject.members.clone());
+    let mut mergers = folder.mergers(setup.bodies())?.into_iter().peekable();
+    let mut measure = |time: f64, bodies: &mut Bodies, seen: &mut Vec<bool>| {
+        while let Some(merger) = mergers.next_if(|merger| !is_past(summary, merger.time, time)) {
+            bodies.index_of(merger.into).into_iter().for_each(|index| bodies.sizes_mut().0[index] += merger.mass);
+        }
+        bodies.remove(&Vec::from_iter((0..bodies.len()).filter(|&index| !seen[index])));
+        *seen = vec![false; bodies.len()];
+        let is_left = |(subject, _): &(&Subject, _)| !bodies.members_of(&subject.ids).is_empty();
+        for (subject, curves) in subjects.iter().zip(series.chunks_mut(shares.len())).filter(is_left) {
+            let crowd = subject.among(bodies);
             let shells = crowd.shells(crowd.centre(), None);
             curves
                 .iter_mut()
@@ -208,13 +229,16 @@ pub(super) fn lagrangian(summary: &Summary, plan: &Plan, folder: &RunFolder) -> 
     let (stride, count) = (moments.len().div_ceil(MOST_FRAMES), moments.len());
     moments.retain(|moment| moment.number % stride == 0 || moment.number + 1 == count);
     let (mut bodies, mut now, mut next) = (setup.bodies().clone(), None, 0);
+    let mut seen = vec![false; bodies.len()];
     folder.read_frames(moments, |item| match item {
-        Item::Frame(moment) => now.replace(moment.time).into_iter().for_each(|time| measure(time, &bodies)),
-        Item::Body(id, position, _) => {
-            find(&bodies, id, &mut next).into_iter().for_each(|index| bodies.motion_mut().0[index] = position)
+        Item::Frame(moment) => {
+            now.replace(moment.time).into_iter().for_each(|time| measure(time, &mut bodies, &mut seen))
         }
+        Item::Body(id, position, _) => find(&bodies, id, &mut next)
+            .into_iter()
+            .for_each(|index| (bodies.motion_mut().0[index], seen[index]) = (position, true)),
     })?;
-    now.into_iter().for_each(|time| measure(time, &bodies));
+    now.into_iter().for_each(|time| measure(time, &mut bodies, &mut seen));
     let x = quantity("time", unit(summary, 1), false);
     let y = quantity("radius holding a share of the mass", unit(summary, 0), true);
     Ok(Chart { series, ..chart(summary, &subjects, x, y) })

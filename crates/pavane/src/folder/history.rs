@@ -6,19 +6,14 @@ use pavane_core::{Bodies, BodyId};
 use pavane_formats::InputError;
 
 use super::reading::is_past;
-use super::{EVENTS, RunFolder};
+use super::{EVENTS, RunFolder, SUBSTEPS};
 use crate::{Analysis, Encounter, Evidence, Merger, Steps, Trajectory};
-
-/// What a run with step doubling writes, with a row for each base step.
-const SUBSTEPS: &str = "substeps.csv";
 
 impl RunFolder {
     /// Its frames and its events, to be asked about single bodies.
     pub fn analysis(&self) -> Result<Analysis<'_>, InputError> {
         let plan = self.plan()?.1;
-        let bodies = plan.setup().bodies();
-        let stored = plan.output.kept.as_ref().map(|kept| kept.iter().map(|&index| bodies.ids()[index]).collect());
-        Analysis::of_folder(self, bodies.clone(), stored)
+        Analysis::of_folder(self, plan.setup().bodies().clone(), plan.kept_ids().map(<[BodyId]>::to_vec))
     }
 
     /// The substeps of each base step, in a run that recorded them, and otherwise the steps between each two frames.

@@ -1,7 +1,8 @@
 //! What happened between the frames of a run.
 
 use pavane_core::BodyId;
-use pavane_core::events::Event;
+
+use crate::LoggedEvent;
 
 /// The events that an [`Analysis`](super::Analysis) heeds, each list in order of time.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,10 +43,9 @@ pub struct Encounter {
 
 impl Encounter {
     /// The one that `event` records, if it is of such a kind.
-    pub(crate) fn of(event: &Event) -> Option<Self> {
-        let &Event { time, distance, speed, .. } = event;
-        let evidence = Evidence::of_event(event.kind.name())?;
-        Some(Self { time, evidence, ids: [event.body, event.other], distance, speed })
+    pub(crate) fn of(event: &LoggedEvent) -> Option<Self> {
+        let &LoggedEvent { time, ids, distance, speed, .. } = event;
+        Some(Self { time, evidence: Evidence::of_event(&event.kind)?, ids, distance, speed })
     }
 }
 

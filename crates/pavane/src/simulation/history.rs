@@ -7,14 +7,15 @@ use pavane_core::units::Dimension;
 use pavane_formats::{Fault, InputError};
 
 use super::{Course, Simulation};
-use crate::run::Journal;
+use crate::run::{Fate, Journal};
 use crate::scenario::keys;
-use crate::{Error, LoggedEvent, Value, Verification, Which};
+use crate::{Encounter, Error, LoggedEvent, Trajectory, Value, Verification, Which};
 
 /// How things stood before some events.
 pub(super) struct Census {
     groups: Vec<Range<BodyId>>,
-    pub fates: usize,
+    events: usize,
+    fates: usize,
 }
 
 impl Simulation {
@@ -63,7 +64,18 @@ impl Simulation {
 
     pub(super) fn census(&self) -> Census {
         let groups = self.groups.iter().map(|group| self.bodies().ids_of(&group.members)).collect();
-        Census { groups, fates: self.journal().fates.len() }
+        Census { groups, events: self.events().len(), fates: self.journal().fates.len() }
+    }
+
+    /// Tells a `trajectory` of the events since a `census`.
+    pub(super) fn recount_to(&self, trajectory: &mut Trajectory, census: &Census) {
+        for Fate { event, mass } in
+            self.journal().fates[census.fates..].iter().filter(|fate| fate.event.kind == "merge")
+        {
+            trajectory.push_merger(event.time, event.ids[0], event.ids[1], *mass);
+        }
+        let encounters = self.events()[census.events..].iter().filter_map(Encounter::of);
+        encounters.for_each(|encounter| trajectory.push_encounter(encounter));
     }
 
     /// Brings the groups and the names up to date with the events since a `census`.

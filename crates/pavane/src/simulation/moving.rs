@@ -102,6 +102,7 @@ impl Simulation {
                 outcome => outcome,
             },
         };
+        leg.frames.iter_mut().for_each(|(_, trajectory)| self.recount_to(trajectory, &census));
         self.catch_up(census);
         outcome
     }

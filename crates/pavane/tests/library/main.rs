@@ -1,6 +1,7 @@
 //! The library as a program uses it.
 
 mod analyses;
+mod events;
 mod galaxies;
 mod manual;
 mod recordings;

@@ -16,8 +16,13 @@ fn final_states_match_those_of_extended_precision() {
         let folder = folder.unwrap().path();
         let case: serde_json::Value =
             serde_json::from_str(&fs::read_to_string(folder.join("case.json")).unwrap()).unwrap();
-        let load =
-            |name: &str| with(Scenario::load(folder.join(name)).unwrap(), &[&format!("G={}", case["G"])]).unwrap();
+        let load = |name: &str| {
+            with(
+                Scenario::load(folder.join(name)).unwrap(),
+                &[&format!("G={}", case["G"]), "collisions.outcome=ignore"],
+            )
+            .unwrap()
+        };
         for (time, allowed) in case["position_tolerance_at"].as_object().unwrap() {
             let plan = Plan::new(&with(load("initial.csv"), &[&format!("run.until={time}")]).unwrap()).unwrap();
             let expected = Setup::new(&load(&format!("final_{time}.csv"))).unwrap();

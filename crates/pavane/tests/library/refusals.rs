@@ -58,7 +58,6 @@ fn units_are_never_guessed_or_contradicted() {
 fn impossible_bodies_are_named() {
     assert_refused(&kepler("[[body]]\nname = 'twin'\nmass = 0"), &[], &["star and twin", "same point", "line 9"]);
     assert_refused(&kepler("[[body]]\nname = 'star'\nmass = 1"), &[], &["two bodies are called `star`"]);
-    assert_refused(&kepler("radius = 0.1"), &[], &["comet", "--collisions ignore"]);
     assert_refused(&kepler("pinned = true"), &[], &["comet", "cannot move"]);
     assert_refused(&kepler("velocity = [0, 1]"), &[], &["`orbit` and `velocity`"]);
     assert_refused(&kepler(""), &["body.star.position=[1e200, 0]"], &["star", "too large"]);
@@ -77,7 +76,10 @@ fn impossible_orbits_are_explained() {
 fn settings_that_would_do_nothing_or_never_end_are_refused() {
     assert_refused(&kepler(""), &["run.integrator=leapfrog"], &["--dt 0.01"]);
     assert_refused(&kepler(""), &["gravity.kernel=plummer"], &["--softening"]);
-    assert_refused(&kepler(""), &["collisions.outcome=merge"], &["does not detect collisions"]);
+    assert_refused(&kepler(""), &["collisions.restitution=0.5"], &["is for --collisions bounce"]);
+    assert_refused(&kepler(""), &["events.on_escape=stop"], &["is for `events.escape`"]);
+    assert_refused(&kepler(""), &["run.splitting=uniform"], &["--integrator rk4"]);
+    assert_refused(&kepler(""), &["run.integrator=rk4", "run.criterion=energy"], &["comet has no mass"]);
     assert_refused(&kepler(""), &["output.frames=1", "output.every=1"], &["keep one"]);
     assert_refused(&kepler(""), &["run.until=1", "run.dt=1e-300"], &["steps"]);
     assert_refused(&kepler(""), &["run.until=1", "output.every=1e-300"], &["rows"]);

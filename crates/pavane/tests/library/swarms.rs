@@ -181,7 +181,7 @@ fn a_table_takes_a_radius_unless_it_has_its_own() {
 #[test]
 fn a_stored_run_keeps_its_swarms() {
     let more = format!("position = [0.1, 0]\nplanar = true\n[[group]]\ncount = 5\ntilt = 9\nradius = 1e-9\n{BELT}");
-    let settings = ["G=", "units=au,yr,Msun", "run.until=0.01", "collisions.outcome=ignore", "output.frames=1"];
+    let settings = ["G=", "units=au,yr,Msun", "run.until=0.01", "output.frames=1"];
     let (original, scratch) = (plan(&format!("{PAIR}{CLOUD}{more}"), &settings).unwrap(), tempfile::tempdir().unwrap());
     Recording::start(original.clone(), Some(scratch.path()), false).unwrap().complete(|_| {}).unwrap();
     let swarms = |groups: &[pavane::Group]| groups.iter().map(|it| it.swarm.clone().unwrap()).collect::<Vec<Swarm>>();
