@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pavane
+from numpy.typing import NDArray
 from tambora.dynamics.forces.self_gravity.falcON._falcon import gravity as falcon
 
 from problems import Array, plummer
@@ -26,7 +27,7 @@ class TreeSum:
         positions = np.ascontiguousarray(state[:, :3])
         exact = np.array([pull(positions, masses, index) for index in range(SAMPLE)])
 
-        def score(call: Callable[[], Array], rows: Array | slice, turns: int) -> tuple[float, float]:
+        def score(call: Callable[[], Array], rows: NDArray[np.intp] | slice, turns: int) -> tuple[float, float]:
             times = []
             for _ in range(turns):
                 start, found = time.process_time(), call()

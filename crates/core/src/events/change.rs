@@ -23,8 +23,8 @@ pub(crate) enum Change {
     Bounce([(usize, Vector); 2]),
 }
 
-/// Makes `changes`, each of which is so long ago, to `bodies` and to their `accelerations` if there are any. Returns the
-/// indices that the rest had.
+/// Makes `changes`, each of which is so long ago, to `bodies` and to their `accelerations` if there are any. Returns
+/// the indices that the rest had.
 pub(crate) fn replay<'a>(
     changes: impl Iterator<Item = (&'a Change, f64)>,
     bodies: &mut Bodies,
@@ -62,7 +62,8 @@ pub(crate) fn replay<'a>(
     left
 }
 
-/// The change in the velocity of one body `relative` to another when it bounces off it, and whether it only rests there.
+/// The change in the velocity of one body `relative` to another when it bounces off it, and whether it only rests
+/// there.
 ///
 /// `strength` is G times their mass, and `pressing` their acceleration toward each other. A hop lasts at least the time
 /// `shortest`, which is negative when time runs down.

@@ -13,6 +13,9 @@ pub(super) const TOUCH: f64 = 1e-9;
 /// A distance that changes by less than this share in a step is that of a circle, and has no least value.
 const ROUNDING: f64 = 1e-13;
 
+/// A path that meets the plane at a smaller angle than this lies in it, but for rounding.
+const FLATTEST: f64 = 1e-11;
+
 /// An event that is yet to be carried out.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Finding {
@@ -112,12 +115,12 @@ pub(crate) fn lone<const K: usize>(rules: &Rules, path: &Curve<K>, from: f64, mu
             // A body that starts in the plane has not crossed it.
             let has_crossed = |share| height(share) * height(start).signum() <= 0.0;
             if height(start) != 0.0 && has_crossed(end) {
-                each(Finding {
-                    share: first_where([start, end], has_crossed),
-                    kind: EventKind::Crossing,
-                    action,
-                    pressing: 0.0,
-                });
+                let share = first_where([start, end], has_crossed);
+                let velocity = path.motion(share)[1];
+                let along = vector::norm(plane.normal) * vector::norm(velocity);
+                if vector::dot(plane.normal, velocity).abs() >= FLATTEST * along {
+                    each(Finding { share, kind: EventKind::Crossing, action, pressing: 0.0 });
+                }
             }
         }
     }

@@ -3,6 +3,7 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeSet, BinaryHeap, HashMap};
+use std::sync::OnceLock;
 
 use super::detect::{self, Finding, TOUCH};
 use super::ledger::{self, Entry};
@@ -25,7 +26,7 @@ const MOST_BOUNCES: u32 = 200;
 /// A hop of a resting body lasts at least this share of a step.
 const SHORTEST_HOP: f64 = 0.25;
 
-/// Among more massive bodies than this, an even sample stands for the rest when a loss is booked.
+/// When a loss is booked, so many of the heaviest bodies count exactly, and as many again stand for the rest.
 const MOST_IN_LEDGER: usize = 4096;
 
 /// A finding for the bodies at two indices, or for one that is named twice.
@@ -104,13 +105,28 @@ pub(crate) struct Scene<'a, const K: usize, F> {
     changed: HashMap<usize, Actor<K>>,
     pending: BinaryHeap<Reverse<Case>>,
     outcomes: Vec<Outcome>,
+    /// The bodies that a loss is booked against, and how many each stands for.
+    witnesses: OnceLock<Vec<(usize, f64)>>,
 }
 
 impl<'a, const K: usize, F: Fn(usize) -> Curve<K> + Send + Sync> Scene<'a, K, F> {
     pub fn new(bodies: &'a Bodies, dynamics: &'a Dynamics, machine: &'a Machine, start: f64, curve: F) -> Self {
         let (massive, massless) = (0..bodies.len()).partition(|&index| bodies.masses()[index] > 0.0);
-        let (sieve, changed, pending, outcomes) = Default::default();
-        Self { bodies, dynamics, machine, curve, start, massive, massless, sieve, changed, pending, outcomes }
+        let (sieve, changed, pending, outcomes, witnesses) = Default::default();
+        Self {
+            bodies,
+            dynamics,
+            machine,
+            curve,
+            start,
+            massive,
+            massless,
+            sieve,
+            changed,
+            pending,
+            outcomes,
+            witnesses,
+        }
     }
 
     #[inline]
@@ -248,14 +264,26 @@ impl<'a, const K: usize, F: Fn(usize) -> Curve<K> + Send + Sync> Scene<'a, K, F>
         Entry { id: self.bodies.ids()[index], mass: actor.mass, motion: actor.curve.motion(share) }
     }
 
+    fn choose_witnesses(&self) -> Vec<(usize, f64)> {
+        let mut masses: Vec<f64> = self.massive.iter().map(|&index| self.bodies.masses()[index]).collect();
+        let light = masses.len().checked_sub(MOST_IN_LEDGER + 1);
+        let light = light.map_or(0.0, |rank| *masses.select_nth_unstable_by(rank, f64::total_cmp).1);
+        let (heavy, rest): (Vec<usize>, Vec<usize>) =
+            self.massive.iter().partition(|&&index| self.bodies.masses()[index] > light);
+        let stride = rest.len().div_ceil(MOST_IN_LEDGER).max(1);
+        let sample = rest.chunks(stride).map(|chunk| (chunk[0], chunk.len() as f64));
+        heavy.into_iter().map(|index| (index, 1.0)).chain(sample).collect()
+    }
+
     /// What is lost if `after` takes the place of the bodies at the indices `before`, at this `share` of the step.
     fn loss(&self, share: f64, before: &[usize], after: &[Entry]) -> Loss {
-        let (stride, members) = (self.massive.len().div_ceil(MOST_IN_LEDGER), BTreeSet::from_iter(before));
-        let sample = self.massive.iter().step_by(stride).filter(|index| !members.contains(index));
-        let other = |&index: &usize| {
+        let (witnesses, members) =
+            (self.witnesses.get_or_init(|| self.choose_witnesses()), BTreeSet::from_iter(before));
+        let sample = witnesses.iter().filter(|(index, _)| !members.contains(index));
+        let other = |&(index, weight): &(usize, f64)| {
             let Actor { curve, mass, version, .. } = self.actor(index);
             let (id, motion) = (self.bodies.ids()[index], [curve.position(share), [0.0; 3]]);
-            (version != GONE).then_some(Entry { id, mass: mass * stride as f64, motion })
+            (version != GONE).then_some(Entry { id, mass: mass * weight, motion })
         };
         let others: Vec<Entry> = sample.filter_map(other).collect();
         let before: Vec<Entry> = before.iter().map(|&index| self.entry(index, &self.actor(index), share)).collect();

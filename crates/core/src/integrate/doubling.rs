@@ -1,4 +1,5 @@
-//! Runge-Kutta with step doubling: one step of h is set against two of h / 2, and a base step is split until they agree.
+//! Runge-Kutta with step doubling: one step of h is set against two of h / 2, and a base step is split until they
+//! agree.
 //!
 //! The error of a step goes as h⁵, so that of n equal parts together falls as n⁴. Each part is a step of its own, on
 //! which events are found.
@@ -9,9 +10,9 @@ use super::engine::{self, Engine, Phase};
 use super::rk4::Rk4;
 use super::watched::Stepper;
 use super::{Checkpoint, Conflict, Halt, Integrator, Method, News, Problem, Saved, Work};
-use crate::analysis;
 use crate::bodies::Bodies;
 use crate::vector::{self, Vector};
+use crate::{Dynamics, analysis};
 
 /// The most equal parts of a base step.
 const MOST_PARTS: f64 = 1000.0;
@@ -84,6 +85,11 @@ pub struct Doubling {
 impl Doubling {
     /// The default tolerance, and the least tolerance or floor: below that lies the rounding.
     pub const TOLERANCES: [f64; 2] = [1e-13, 1e-15];
+
+    /// The base step, if none is given.
+    pub fn usual_base(bodies: &Bodies, dynamics: &Dynamics) -> f64 {
+        USUAL_BASE * analysis::shortest_time(bodies, dynamics).unwrap_or(1.0)
+    }
 }
 
 impl Default for Doubling {
@@ -147,8 +153,8 @@ pub(super) fn build(
         Some(Saved::Doubling(State { clock, motion })) => (clock, Some(motion)),
         Some(_) => return Err(Conflict::ForeignCheckpoint),
         None => {
-            let time = || analysis::shortest_time(problem.bodies, problem.dynamics).unwrap_or(1.0);
-            let base = base.unwrap_or_else(|| USUAL_BASE * time()) * if problem.backward { -1.0 } else { 1.0 };
+            let base = base.unwrap_or_else(|| Doubling::usual_base(problem.bodies, problem.dynamics));
+            let base = base * if problem.backward { -1.0 } else { 1.0 };
             (Clock { base, rounds: 0, part: 0, parts: 1, substeps: 0, work: Work::default() }, None)
         }
     };

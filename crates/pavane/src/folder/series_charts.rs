@@ -163,5 +163,6 @@ pub(super) fn step_histogram(summary: &Summary, steps: &Steps) -> Result<Chart, 
     let y = count_axis(if steps.are_substeps { "base steps" } else { "intervals" }, &histogram.counts)?;
     let bars = histogram.edges.windows(2).zip(&histogram.counts).filter(|(_, count)| **count > 0.0);
     let points = bars.flat_map(|(edges, &count)| [(edges[0], count), (edges[1], count)]).collect();
-    Ok(chart(summary, quantity(what_is_counted(steps), None, false), y, Mark::Bars, points))
+    let is_wide = matches!(histogram.edges[..], [least, .., most] if least > 0.0 && most > 100.0 * least);
+    Ok(chart(summary, quantity(what_is_counted(steps), None, is_wide), y, Mark::Bars, points))
 }

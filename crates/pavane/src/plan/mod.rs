@@ -114,8 +114,13 @@ impl Plan {
             check_span(until - plan.start, &plan.method).map_err(|error| error.at(entry.origin.place()))?;
         }
         let span = plan.until.map_or(0.0, |until| until - plan.start);
-        plan.output.select(&scenario.settings, plan.setup.bodies(), plan.setup.groups(), span)?;
-        plan.output.view = View::asked(&scenario.settings, plan.setup.bodies())?;
+        // The bodies that a stored run's own settings name may have been lost on its way.
+        let is_old = |key| scenario.past.is_some() && scenario.settings.get(key).is_some_and(|it| it.origin.is_file());
+        plan.output.select(&scenario.settings, &plan.setup, span, is_old(keys::ONLY))?;
+        plan.output.view = match View::asked(&scenario.settings, plan.setup.bodies()) {
+            Err(_) if is_old(keys::VIEW) => View::default(),
+            view => view?,
+        };
         let ids = plan.setup.bodies().ids();
         plan.kept_ids = plan.output.kept.as_ref().map(|kept| kept.iter().map(|&index| ids[index]).collect());
         Ok(plan)

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use pavane_core::Bodies;
 use pavane_core::integrate::{Method, Stepping};
 use pavane_core::units::{Dimension, Units};
 use pavane_formats::InputError;
@@ -14,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::View;
 use super::measures::Measures;
 use super::orbits::no_such_name;
-use super::setup::Group;
+use super::setup::Setup;
 use crate::scenario::{Entry, Section, keys};
 use crate::which;
 
@@ -146,16 +145,18 @@ impl Output {
         self.storage.name()
     }
 
-    /// Picks the bodies whose trajectory is kept and the kind of file for it, in a run that lasts `span`.
+    /// Picks the bodies whose trajectory is kept and the kind of file for it, in a run that lasts `span`. If some
+    /// `may_be_gone`, the others are kept, and all if none is left.
     pub fn select(
         &mut self,
         settings: &Section,
-        bodies: &Bodies,
-        groups: &[Group],
+        setup: &Setup,
         span: f64,
+        may_be_gone: bool,
     ) -> Result<(), InputError> {
-        if let Some((only, kept)) = settings.read(keys::ONLY, |entry| selection(entry, bodies, groups))? {
-            (self.only, self.kept) = (only, Some(kept));
+        let bodies = setup.bodies();
+        if let Some((only, kept)) = settings.read(keys::ONLY, |entry| selection(entry, setup, may_be_gone))? {
+            (self.only, self.kept) = (only, Some(kept).filter(|kept| !kept.is_empty()));
         }
         let (kept, frames) = (self.kept.as_ref().map_or(bodies.len(), Vec::len), self.cadence.intervals(span) + 1.0);
         self.storage = Storage::asked(settings)?.unwrap_or(Storage::suiting(bodies.len(), kept, frames));
@@ -196,7 +197,8 @@ fn default_frames(bodies: usize, method: &Method, span: f64) -> u64 {
 }
 
 /// The names in `entry`, and the indices of the bodies that they pick.
-fn selection(entry: &Entry, bodies: &Bodies, groups: &[Group]) -> Result<(Vec<String>, Vec<usize>), InputError> {
+fn selection(entry: &Entry, setup: &Setup, may_be_gone: bool) -> Result<(Vec<String>, Vec<usize>), InputError> {
+    let (bodies, groups) = (setup.bodies(), setup.groups());
     let names = || bodies.names().map(|(_, name)| name).chain(groups.iter().map(|group| group.name.as_str()));
     let mut members: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
     let singles = bodies.names().filter_map(|(id, name)| bodies.index_of(id).map(|index| (name, index..index + 1)));
@@ -211,13 +213,20 @@ fn selection(entry: &Entry, bodies: &Bodies, groups: &[Group]) -> Result<(Vec<St
         let name = item.text()?;
         if let Some(named) = members.get(name) {
             kept.extend(named.iter().cloned().flatten());
+        } else if let Some(index) = which::by_id(name, bodies) {
+            kept.push(index);
+        } else if may_be_gone {
+            continue;
         } else {
-            let by_id = which::by_id(name, bodies);
-            kept.push(by_id.ok_or_else(|| no_such_name(name, names()).at(item.origin.place()))?);
+            return Err(no_such_name(name, names()).at(item.origin.place()));
         }
         only.push(name.to_owned());
     }
     kept.sort_unstable();
     kept.dedup();
-    if kept.is_empty() { Err(entry.mismatch("the name of at least one body or group")) } else { Ok((only, kept)) }
+    if kept.is_empty() && !may_be_gone {
+        Err(entry.mismatch("the name of at least one body or group"))
+    } else {
+        Ok((only, kept))
+    }
 }

@@ -73,6 +73,25 @@ pub(crate) struct Aftermath {
     pub count: u64,
     /// The one that the run stands at, if that stopped it.
     pub stop: Option<LoggedEvent>,
+    /// The last one at which the integrator was started afresh.
+    #[serde(default)]
+    restart: Option<LoggedEvent>,
+}
+
+impl Aftermath {
+    pub fn begin_afresh(&mut self) {
+        (self.loss, self.restart) = (Loss::default(), self.stop.take().or(self.restart.take()));
+    }
+
+    /// Whether `event` is the one that an integrator was started at, at the time `start`. The error of the state there
+    /// may have put it just ahead.
+    fn is_echo(&self, event: &Event, start: f64) -> bool {
+        let is_same = |old: &LoggedEvent| {
+            old.time == start && old.kind == event.kind.name() && old.ids == [event.body, event.other]
+        };
+        let share = if self.restart.as_ref().is_some_and(is_same) { 1e-2 } else { 1e-9 };
+        (event.time - start).abs() * event.speed < share * event.distance
+    }
 }
 
 /// All that has happened, for a run that has no files to keep it in.
@@ -88,7 +107,7 @@ impl Run {
     pub(super) fn hear(&mut self, report: &Report, observer: &mut dyn Observer) -> Result<(), Error> {
         let (Report { event, action, mass, .. }, state) = (*report, &mut self.state);
         state.aftermath.loss = state.aftermath.loss.plus(1.0, report.loss);
-        if report.is_resting {
+        if report.is_resting || action == Action::Stop && state.aftermath.is_echo(&event, state.start) {
             return Ok(());
         }
         let logged = || LoggedEvent::new(&event, &state.bodies);
@@ -100,7 +119,8 @@ impl Run {
             state.aftermath.stop.get_or_insert_with(logged);
         }
         if event.kind == EventKind::Singularity && action.is_final() && state.warning.is_none() {
-            let remedy = "give the massive bodies radii, or set a --softening; the events list any others";
+            let remedy =
+                "let the massive bodies have radii and collide, or set a --softening; the events list any others";
             state.warning = Some(format!("{}, too closely to follow, and was taken out\n  {remedy}", logged().story()));
         }
         state.aftermath.count += 1;

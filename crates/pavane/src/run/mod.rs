@@ -44,6 +44,9 @@ const COST_OF_A_BODY_IN_A_TREE: u64 = 600;
 /// What a body costs at each of the shortest block steps, even if its own is longer.
 const COST_OF_A_DRIFT: u64 = 40;
 
+/// What events take from the energy is known to this share of itself, even in `f32`.
+const BOOKING: f64 = 1e-6;
+
 /// The cost of showing one body in a frame, in pairs.
 const COST_OF_A_ROW: u64 = 200;
 
@@ -165,7 +168,7 @@ impl Run {
         let state = &mut self.state;
         (self.integrator, state.earlier, state.start, state.broken) = (None, earlier, state.time, false);
         (state.reference, state.drift, state.worst_energy_error) = (None, None, 0.0);
-        state.aftermath = Aftermath { count: state.aftermath.count, ..Aftermath::default() };
+        state.aftermath.begin_afresh();
         state
     }
 
@@ -345,6 +348,7 @@ impl Run {
         );
         if change > allowed
             && self.state.warning.is_none()
+            && change > BOOKING * self.loss().energy.abs()
             && change > allowed + self.auditor.energy_rounding(&self.state.bodies)?
         {
             self.state.warning = Some(self.energy_warning(change / start.live_energy().abs(), drift.energy));

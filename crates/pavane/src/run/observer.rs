@@ -29,7 +29,8 @@ pub trait Observer {
         Ok(())
     }
 
-    /// Tells it of an event, in order of time. The bodies are in some earlier state, which still has those of the event.
+    /// Tells it of an event, in order of time. The bodies are in some earlier state, which still has those of the
+    /// event.
     fn event(&mut self, _event: &Event, _bodies: &Bodies) -> Result<(), Error> {
         Ok(())
     }

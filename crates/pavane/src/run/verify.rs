@@ -36,16 +36,21 @@ pub struct Verification {
 }
 
 /// Makes the errors of a run some times smaller.
-fn tighten(State { method, dynamics, .. }: &mut State) {
+fn tighten(State { method, dynamics, bodies, .. }: &mut State) {
     let least = if method.has_doubling() { Doubling::TOLERANCES[1] } else { *Stepping::TOLERANCES.start() };
     let (by, least) = if method.has_block_steps() { (8.0, Stepping::FOR_BLOCKS[1]) } else { (1000.0, least) };
     let tighter = |tolerance: f64| (tolerance / by).max(least);
+    let shorter = |longest: Option<f64>| match method.has_doubling() {
+        // Halving a base of half the length would come down to the very same steps.
+        true => Some(longest.unwrap_or_else(|| Doubling::usual_base(bodies, dynamics)) / 3.0),
+        false => longest.map(|step| 0.5 * step),
+    };
     method.stepping = match method.stepping {
         Stepping::Fixed(step) => Stepping::Fixed(0.5 * step),
         // At the least tolerance a slightly looser one still shows the rounding, since its steps differ.
         Stepping::Adaptive { tolerance, longest } => Stepping::Adaptive {
             tolerance: if tolerance > least { tighter(tolerance) } else { 2.0 * least },
-            longest: longest.map(|step| 0.5 * step),
+            longest: shorter(longest),
         },
     };
     method.doubling.velocity_tolerance = method.doubling.velocity_tolerance.map(tighter);
@@ -153,7 +158,8 @@ impl Verification {
         &self.trusted_until
     }
 
-    /// The difference that is allowed: by default a thousandth of the rms distance from the centre of mass at the start.
+    /// The difference that is allowed: by default a thousandth of the rms distance from the centre of mass at the
+    /// start.
     pub fn limit(&self) -> f64 {
         self.limit
     }

@@ -24,16 +24,18 @@ pub struct Histogram {
 }
 
 impl Steps {
-    /// A bar for each number of steps from the least to the most, or for several if there would be over 130 bars.
+    /// A bar for each number of steps from the least to the most, or, if there would be over 130, bars that widen
+    /// in proportion.
     pub fn histogram(&self) -> Histogram {
-        let counts = || self.counts.iter().copied().filter(|count| count.is_finite());
+        let counts = || self.counts.iter().copied().filter(|count| (0.0..1e15).contains(count));
         let Some((least, most)) = counts().reduce(f64::min).zip(counts().reduce(f64::max)) else {
             return Histogram::default();
         };
-        let width = ((most - least + 1.0) / MOST_BARS).ceil();
-        let bar = |count: f64| ((count - least) / width) as usize;
-        let mut bars = vec![0.0; bar(most) + 1];
-        counts().for_each(|count| bars[bar(count)] += 1.0);
-        Histogram { edges: (0..=bars.len()).map(|edge| least - 0.5 + width * edge as f64).collect(), counts: bars }
+        let growth = if most - least < MOST_BARS { 1.0 } else { (most / least.max(1.0)).powf(MOST_BARS.recip()) };
+        let next = |&first: &f64| (first <= most).then(|| (first * growth).ceil().max(first + 1.0));
+        let edges: Vec<f64> = std::iter::successors(Some(least), next).map(|first| first - 0.5).collect();
+        let mut bars = vec![0.0; edges.len() - 1];
+        counts().for_each(|count| bars[edges[1..].partition_point(|&edge| edge < count).min(edges.len() - 2)] += 1.0);
+        Histogram { edges, counts: bars }
     }
 }

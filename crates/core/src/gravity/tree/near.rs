@@ -240,7 +240,7 @@ impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
     ///
     /// At a gap g a point's error is about Σ m r² / g⁴, which must be below `allowed`. A quadrupole's is less by the
     /// radius over g, and may be more than that by the root of `leeway`. Either needs a g² above `nearest`. Within
-    /// a spline the errors of points have one sign, so r² / g² must also be below `in_step`.
+    /// a softening the errors of points have one sign, so r² / g² must also be below `in_step`.
     #[inline(always)]
     fn choose<L: Law>(
         &self,
@@ -270,9 +270,10 @@ impl<S: Simd, R: Real, V: Numbers<S, R>> Walk<'_, S, R, V> {
             let is_far = (converges & smoothed.simd_gt(nearest) & smoothed.simd_lt(R::of(1e36))).to_bitmask() & listed;
             let mut within = listed;
             let mut as_points = excess.simd_lt(R::of(1.0)).to_bitmask() & is_far;
-            if L::HAS_RADIUS {
-                within &= squared.simd_lt((row(5) * reach).sqrt().mul_add(R::of(2.0), row(5) + reach)).to_bitmask();
-                as_points &= !within | row(5).simd_lt(smoothed * in_step).to_bitmask();
+            if !L::NEWTONIAN {
+                let near = squared.simd_lt((row(5) * reach).sqrt().mul_add(R::of(2.0), row(5) + reach)).to_bitmask();
+                as_points &= !near | row(5).simd_lt(smoothed * in_step).to_bitmask();
+                within &= if L::HAS_RADIUS { near } else { listed };
             }
             let as_quadrupoles =
                 (excess * excess * row(5)).simd_lt(smoothed * leeway).to_bitmask() & is_far & !as_points;

@@ -227,8 +227,8 @@ impl Convoy {
         (progress, Crew { course, softening: dynamics.softening, machine: &gauss.machine, harvests })
     }
 
-    /// Brings the swarm up to the tick `to`, or to an earlier event that stops the run, and tells of the events. Returns
-    /// whether there was such a stop.
+    /// Brings the swarm up to the tick `to`, or to an earlier event that stops the run, and tells of the events.
+    /// Returns whether there was such a stop.
     fn follow(&mut self, mut to: u64) -> Result<bool, Halt> {
         let from = self.progress.tick;
         let stop = |reports: &[(u64, Report)]| {

@@ -93,8 +93,8 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
         })
     }
 
-    /// Solves and takes a step of this `length` with the spare particles, from a [`Predictor`]'s guess. It shows them to
-    /// `solved` in between.
+    /// Solves and takes a step of this `length` with the spare particles, from a [`Predictor`]'s guess. It shows them
+    /// to `solved` in between.
     pub fn step_aside(
         &self,
         [start, ratio]: [f64; 2],
@@ -165,7 +165,8 @@ impl<'a, S: Simd, L: Law, const AXES: usize, const COUNT: usize> Solver<'a, S, L
     }
 }
 
-/// How hard the solved step was, or `None` if its kicks are not all finite. It is quicker if all are known to be `free`.
+/// How hard the solved step was, or `None` if its kicks are not all finite. It is quicker if all are known to be
+/// `free`.
 #[inline(always)]
 pub fn strain<S: Simd, L: Law, const AXES: usize>(
     simd: S,

@@ -138,8 +138,8 @@ impl Swarm {
         self.tracers.iter().filter(|tracer| tracer.standing != Standing::Gone).map(|tracer| tracer.id)
     }
 
-    /// Gives those of `bodies` that are of it their state at a time `elapsed` since the path began. With no `crew`, that
-    /// time is zero.
+    /// Gives those of `bodies` that are of it their state at a time `elapsed` since the path began. With no `crew`,
+    /// that time is zero.
     pub fn publish(&self, elapsed: Twofold, mut crew: Option<Crew>, bodies: &mut Bodies) {
         let (mut index, mut motions): (usize, Vec<Motion>) = (0, Vec::new());
         for tracers in self.tracers.chunks(BATCH) {

@@ -94,7 +94,10 @@ impl Tracer {
 
 #[inline(always)]
 fn guess<S: Simd>(simd: S, particle: &mut Particle, start: f64, ratio: f64) {
-    if ratio.abs() <= FARTHEST_GUESS {
+    if (start, ratio) == (1.0, 1.0) {
+        // The usual case, whose predictor the compiler works out.
+        particle.predict::<S, 3>(simd, &Predictor::new(simd, 1.0, 1.0));
+    } else if ratio.abs() <= FARTHEST_GUESS {
         particle.predict::<S, 3>(simd, &Predictor::new(simd, start, ratio));
     } else {
         particle.forget_kicks();

@@ -18,7 +18,7 @@ use crate::gravity::law::Law;
 use crate::integrate::twofold::Twofold;
 use crate::integrate::{Halt, Work};
 use crate::machine::Interrupt;
-use crate::machine::simd::vectorized;
+use crate::machine::simd::{inlined, vectorized};
 use crate::vector;
 
 /// The bodies that are stepped together.
@@ -73,8 +73,8 @@ struct Slot<S: Simd> {
     stage: Stage,
     bearings: Vec<Bearing>,
     is_pinned: bool,
-    /// The last two changes in the kicks.
-    changes: [f64; 2],
+    /// The last change in the kicks.
+    change: f64,
     sweeps: u64,
     is_settled: bool,
 }
@@ -88,7 +88,7 @@ pub struct Tracing<'a, S, L> {
 impl<S: Simd, L: Law> Tracing<'_, S, L> {
     #[inline(always)]
     fn slot(&self) -> Slot<S> {
-        let (owner, span, length, particle, stage, bearings, is_pinned, changes, sweeps) = Default::default();
+        let (owner, span, length, particle, stage, bearings, is_pinned, change, sweeps) = Default::default();
         let coefficients = Coefficients::new(self.simd, 0.0);
         Slot {
             owner,
@@ -99,22 +99,27 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
             stage,
             bearings,
             is_pinned,
-            changes,
+            change,
             sweeps,
             is_settled: true,
         }
+    }
+
+    #[inline(always)]
+    fn slots(&self) -> [Slot<S>; SLOTS] {
+        std::array::from_fn(inlined!(|_: usize| self.slot()))
     }
 
     /// Has `tracers` take the steps that end by the tick `to`, and reports their events after the tick `from`.
     #[inline(never)]
     pub fn advance(&self, tracers: &mut [Tracer], [from, to]: [u64; 2], harvest: &mut Harvest) {
         vectorized!(self.simd, {
-            let (mut slots, mut waiting) = ([self.slot(), self.slot(), self.slot(), self.slot()], 0..tracers.len());
+            let (mut slots, mut waiting) = (self.slots(), 0..tracers.len());
             while harvest.halt.is_none() {
                 for slot in &mut slots {
-                    while !slot.owner.is_some_and(|owner| self.begin(slot, &mut tracers[owner], to, harvest)) {
-                        slot.owner = waiting.next();
-                        if slot.owner.is_none() {
+                    while let Some(owner) = slot.owner.take().or_else(|| waiting.next()) {
+                        if self.begin(slot, &mut tracers[owner], to, harvest) {
+                            slot.owner = Some(owner);
                             break;
                         }
                     }
@@ -124,8 +129,11 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
                 }
                 self.solve(&mut slots);
                 for slot in &mut slots {
-                    slot.owner =
-                        slot.owner.filter(|&owner| self.finish(slot, &mut tracers[owner], [from, to], harvest));
+                    if let Some(owner) = slot.owner
+                        && !self.finish(slot, &mut tracers[owner], [from, to], harvest)
+                    {
+                        slot.owner = None;
+                    }
                 }
                 if self.course.interrupt.is_some_and(Interrupt::is_requested) {
                     harvest.halt = Some(Halt::Cancelled);
@@ -139,15 +147,15 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
     pub fn look(&self, tracers: &[Tracer], elapsed: Twofold, motions: &mut [Motion], reader: &mut Reader) {
         let step = self.course.path.step;
         vectorized!(self.simd, {
-            let mut slots = [self.slot(), self.slot(), self.slot(), self.slot()];
+            let mut slots = self.slots();
             for (tracers, motions) in tracers.chunks(SLOTS).zip(motions.chunks_mut(SLOTS)) {
                 for (slot, tracer) in slots.iter_mut().zip(tracers) {
                     let gone = Twofold::of(step).times(Twofold::of(share(tracer.tick)));
                     let (length, span) = (elapsed.minus(gone).high, tracer.span(step));
-                    slot.owner = span.filter(|_| length != 0.0 && tracer.standing == Standing::Free).map(|span| {
+                    if let Some(span) = span.filter(|_| length != 0.0 && tracer.standing == Standing::Free) {
                         self.begin_aside(slot, tracer, span, length, reader);
-                        0
-                    });
+                        slot.owner = Some(0);
+                    }
                 }
                 self.solve(&mut slots);
                 for ((slot, tracer), motion) in slots.iter_mut().zip(tracers).zip(motions) {
@@ -202,7 +210,7 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
             slot.coefficients = Coefficients::new(self.simd, length);
         }
         (slot.span, slot.length, slot.particle) = (span, length, tracer.unpack(self.simd, length));
-        (slot.is_pinned, slot.changes, slot.sweeps) = (tracer.standing == Standing::Pinned, [0.0; 2], 0);
+        (slot.is_pinned, slot.change, slot.sweeps) = (tracer.standing == Standing::Pinned, 0.0, 0);
         slot.is_settled = false;
         slot.particle.begin(&mut slot.stage);
         slot.bearings.clear();
@@ -210,13 +218,9 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
 
     #[inline(always)]
     fn solve(&self, slots: &mut [Slot<S>; SLOTS]) {
-        for slot in slots.iter_mut().filter(|slot| !slot.is_settled) {
-            self.sweep::<true>(slot);
-        }
+        self.sweep::<true>(slots);
         for _ in 1..self.course.control.most_sweeps() {
-            for slot in slots.iter_mut().filter(|slot| !slot.is_settled) {
-                self.sweep::<false>(slot);
-            }
+            self.sweep::<false>(slots);
             if slots.iter().all(|slot| slot.is_settled) {
                 return;
             }
@@ -226,23 +230,29 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
         }
     }
 
+    /// Each part of a sweep is made for every slot before the next, so that the processor has work while it waits.
     #[inline(always)]
-    fn sweep<const FIRST: bool>(&self, slot: &mut Slot<S>) {
-        let Slot { coefficients, particle, stage, bearings, .. } = slot;
-        particle.place::<S, 3>(coefficients, stage);
-        if !slot.is_pinned {
-            Pulls::<S, L, 3, FIRST> { simd: self.simd, law: self.law, times: coefficients.nodes }
-                .along(bearings, stage);
+    fn sweep<const FIRST: bool>(&self, slots: &mut [Slot<S>; SLOTS]) {
+        for slot in slots.iter_mut().filter(|slot| !slot.is_settled) {
+            slot.particle.place::<S, 3>(&slot.coefficients, &mut slot.stage);
+        }
+        for slot in slots.iter_mut().filter(|slot| !slot.is_settled && !slot.is_pinned) {
+            let times = slot.coefficients.nodes;
+            Pulls::<S, L, 3, FIRST> { simd: self.simd, law: self.law, times }.along(&slot.bearings, &mut slot.stage);
             if let Some(field) = self.course.background {
-                background::pull_one(field, &coefficients.nodes.to_array(), FIRST, stage);
+                background::pull_one(field, &times.to_array(), FIRST, &mut slot.stage);
             }
         }
-        let change = particle.update::<S, 3>(self.simd, coefficients, stage, FIRST).1.reduce_max();
-        (slot.changes, slot.sweeps) = ([change, slot.changes[0]], slot.sweeps + 1);
-        slot.is_settled = self.course.control.converged(change, slot.changes[1]);
+        for slot in slots.iter_mut().filter(|slot| !slot.is_settled) {
+            let changes = slot.particle.update::<S, 3>(self.simd, &slot.coefficients, &mut slot.stage, FIRST).1;
+            let change = changes.reduce_max();
+            slot.is_settled = self.course.control.converged(change, slot.change);
+            (slot.change, slot.sweeps) = (change, slot.sweeps + 1);
+        }
     }
 
-    /// Judges the step in `slot`, and takes it if it ends by the tick `to`. Returns whether `tracer` may have more to do.
+    /// Judges the step in `slot`, and takes it if it ends by the tick `to`. Returns whether `tracer` may have more to
+    /// do.
     #[inline(always)]
     fn finish(&self, slot: &mut Slot<S>, tracer: &mut Tracer, [from, to]: [u64; 2], harvest: &mut Harvest) -> bool {
         let (simd, Course { path, control, rules, .. }, length) = (self.simd, self.course, slot.length);
@@ -360,8 +370,7 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
     #[inline(never)]
     fn bounce(&self, slot: &Slot<S>, tracer: &mut Tracer, ticks: u64, kick: vector::Vector, reader: &mut Reader) {
         vectorized!(self.simd, {
-            let (mut slots, length) =
-                ([self.slot(), self.slot(), self.slot(), self.slot()], self.course.path.step * share(ticks));
+            let (mut slots, length) = (self.slots(), self.course.path.step * share(ticks));
             self.begin_aside(&mut slots[0], tracer, slot.span, length, reader);
             self.solve(&mut slots);
             let Slot { particle, coefficients, .. } = &mut slots[0];
