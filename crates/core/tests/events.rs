@@ -114,7 +114,7 @@ fn the_contacts_in_a_random_cloud_are_those_that_brute_force_finds() {
     let mut random = Random(7);
     let drifter = |index: usize| {
         let radius = 0.05 * (0.2 + random.next()).powi(3);
-        sized(radius, body(if index % 5 == 0 { 0.0 } else { 1e-30 }, random.vector(), random.vector()))
+        sized(radius, body(if index.is_multiple_of(5) { 0.0 } else { 1e-30 }, random.vector(), random.vector()))
     };
     let bodies: Vec<Body> = (0..500).map(drifter).collect();
     let mut expected = Vec::new();

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::engine::{self, Engine, Phase};
 use super::rk4::Rk4;
 use super::watched::Stepper;
-use super::{Checkpoint, Conflict, Halt, Integrator, Method, News, Problem, Saved, Work};
+use super::{Checkpoint, Conflict, Dynamics, Halt, Integrator, Method, News, Problem, Saved, Work};
+use crate::analysis;
 use crate::bodies::Bodies;
 use crate::vector::{self, Vector};
-use crate::{Dynamics, analysis};
 
 /// The most equal parts of a base step.
 const MOST_PARTS: f64 = 1000.0;

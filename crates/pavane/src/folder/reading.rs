@@ -111,7 +111,7 @@ impl RunFolder {
         if let Some(only) = only {
             let (stored, narrowed) = (plan.output.kept.take(), scenario.with("only", only)?);
             let mut output = plan.output.clone();
-            output.select(&narrowed.settings, plan.setup().bodies(), plan.setup().groups(), 0.0)?;
+            output.select(&narrowed.settings, plan.setup().bodies(), plan.setup().groups(), 0.0, false)?;
             let is_lost = |index: &&usize| stored.as_ref().is_some_and(|stored| stored.binary_search(index).is_err());
             if let Some(&lost) = output.kept.iter().flatten().find(is_lost) {
                 let error = InputError::new(format_args!(

@@ -114,11 +114,13 @@ impl Plan {
             check_span(until - plan.start, &plan.method).map_err(|error| error.at(entry.origin.place()))?;
         }
         let span = plan.until.map_or(0.0, |until| until - plan.start);
-        // The bodies that a stored run's own settings name may have been lost on its way.
-        let is_old = |key| scenario.past.is_some() && scenario.settings.get(key).is_some_and(|it| it.origin.is_file());
-        plan.output.select(&scenario.settings, &plan.setup, span, is_old(keys::ONLY))?;
-        plan.output.view = match View::asked(&scenario.settings, plan.setup.bodies()) {
-            Err(_) if is_old(keys::VIEW) => View::default(),
+        let (settings, has_past) = (&scenario.settings, scenario.past.is_some());
+        plan.output.select(settings, plan.setup.bodies(), plan.setup.groups(), span, has_past)?;
+        plan.output.view = match View::asked(settings, plan.setup.bodies()) {
+            // A stored run may have lost the bodies that its view names.
+            Err(_) if has_past && settings.get(keys::VIEW).is_some_and(|entry| entry.origin.is_file()) => {
+                View::default()
+            }
             view => view?,
         };
         let ids = plan.setup.bodies().ids();

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
+use pavane_core::Bodies;
 use pavane_core::integrate::{Method, Stepping};
 use pavane_core::units::{Dimension, Units};
 use pavane_formats::InputError;
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::View;
 use super::measures::Measures;
 use super::orbits::no_such_name;
-use super::setup::Setup;
+use super::setup::Group;
 use crate::scenario::{Entry, Section, keys};
 use crate::which;
 
@@ -145,17 +146,18 @@ impl Output {
         self.storage.name()
     }
 
-    /// Picks the bodies whose trajectory is kept and the kind of file for it, in a run that lasts `span`. If some
-    /// `may_be_gone`, the others are kept, and all if none is left.
+    /// Picks the bodies whose trajectory is kept and the kind of file for it, in a run that lasts `span`. If the
+    /// bodies `have_a_past`, those that a file names may be gone: the others are then kept, and all if none is left.
     pub fn select(
         &mut self,
         settings: &Section,
-        setup: &Setup,
+        bodies: &Bodies,
+        groups: &[Group],
         span: f64,
-        may_be_gone: bool,
+        have_a_past: bool,
     ) -> Result<(), InputError> {
-        let bodies = setup.bodies();
-        if let Some((only, kept)) = settings.read(keys::ONLY, |entry| selection(entry, setup, may_be_gone))? {
+        let read = |entry: &Entry| selection(entry, bodies, groups, have_a_past && entry.origin.is_file());
+        if let Some((only, kept)) = settings.read(keys::ONLY, read)? {
             (self.only, self.kept) = (only, Some(kept).filter(|kept| !kept.is_empty()));
         }
         let (kept, frames) = (self.kept.as_ref().map_or(bodies.len(), Vec::len), self.cadence.intervals(span) + 1.0);
@@ -197,8 +199,12 @@ fn default_frames(bodies: usize, method: &Method, span: f64) -> u64 {
 }
 
 /// The names in `entry`, and the indices of the bodies that they pick.
-fn selection(entry: &Entry, setup: &Setup, may_be_gone: bool) -> Result<(Vec<String>, Vec<usize>), InputError> {
-    let (bodies, groups) = (setup.bodies(), setup.groups());
+fn selection(
+    entry: &Entry,
+    bodies: &Bodies,
+    groups: &[Group],
+    may_be_gone: bool,
+) -> Result<(Vec<String>, Vec<usize>), InputError> {
     let names = || bodies.names().map(|(_, name)| name).chain(groups.iter().map(|group| group.name.as_str()));
     let mut members: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
     let singles = bodies.names().filter_map(|(id, name)| bodies.index_of(id).map(|index| (name, index..index + 1)));

@@ -80,7 +80,7 @@ impl Simulation {
         let frames = |Scenario { settings, .. }| {
             let mut output = Output::new(&settings, &self.setup.measures, bodies.len(), &self.run.state.method, span)?;
             let count = output.cadence.intervals(span) + 1.0;
-            output.select(&settings, bodies, &self.groups, 0.0)?;
+            output.select(&settings, bodies, &self.groups, 0.0, true)?;
             let trajectory = Trajectory::new(bodies, output.kept.as_deref(), count, self.gravitational_constant())?;
             Ok::<_, InputError>((Schedule::new(self.time(), until, output.cadence), trajectory))
         };
@@ -153,7 +153,9 @@ impl Simulation {
         let mut resumed = folder.scenario()?;
         let kept = |settings: &Section| {
             let mut output = Output::new(settings, &self.setup.measures, self.len(), &self.run.state.method, 0.0)?;
-            output.select(settings, self.bodies(), &self.groups, 0.0).map(|()| (output.format_name(), output.kept))
+            output
+                .select(settings, self.bodies(), &self.groups, 0.0, true)
+                .map(|()| (output.format_name(), output.kept))
         };
         // What the folder was begun with stays, as it does for the command.
         let mut asked = resumed.settings.clone();
