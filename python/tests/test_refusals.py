@@ -22,7 +22,7 @@ STAY = np.zeros((4, 3))
         (lambda sim: pavane.Simulation(G=1).run(until=1), "no bodies"),
         (lambda sim: pavane.Simulation(G=1).add(mass="1 kg"), "has a unit"),
         (lambda sim: pavane.load("figure-eigth"), "did you mean the example `figure-eight`"),
-        (lambda sim: pavane.load("figure-eight", integrator="rk4").run(), r"such as dt=0\.0"),
+        (lambda sim: pavane.load("figure-eight", integrator="leapfrog").run(), r"such as dt=0\.0"),
         (lambda sim: pavane.load("figure-eight", kernel="plummer").run(), "kernel=None"),
         (lambda sim: sim.add(m=1), "did you mean `mass`"),
         (lambda sim: sim.add(mass=0, a=1), "belongs to the `orbit`"),

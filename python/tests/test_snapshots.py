@@ -72,7 +72,7 @@ def test_a_snapshot_from_which_h5py_took_bodies_is_still_read(galaxy, tmp_path):
     galaxy.save(tmp_path / "galaxy.h5")
     with h5py.File(tmp_path / "galaxy.h5", "r+") as file:
         del file["PartType1"]
-        file["Header"].attrs["NumPart_ThisFile"] = [0, 0, 20, 0, 0, 1]
+        file["Header"].attrs["NumPart_ThisFile"] = file["Header"].attrs["NumPart_Total"] = [0, 0, 20, 0, 0, 1]
     with pytest.warns(pavane.PavaneWarning, match="no longer match its groups"):
         sim = pavane.load(tmp_path / "galaxy.h5")
     assert (len(sim), sim["Sgr A★"].mass, sim.units) == (21, 40, galaxy.units)

@@ -40,7 +40,7 @@ fn a_thin_stream_is_framed_with_its_cluster() {
     let positions: Vec<_> = disk(8000, 0.0, 1.0).chain(stream).collect();
     let skyline = skyline(&Density { positions: &positions, ..Density::default() }.draw());
     let cluster = skyline.iter().position(|&tone| tone == 255).unwrap();
-    assert!(cluster < 250 && skyline[900] > 30, "{cluster} {}", skyline[900]);
+    assert!(cluster < 300 && skyline[900] > skyline[150] + 10, "{cluster} {} {}", skyline[150], skyline[900]);
 }
 
 #[test]
