@@ -19,7 +19,7 @@ pub(crate) struct View {
 impl View {
     /// The one that these `names` give, among `bodies`.
     pub fn new(names: &[String], bodies: &Bodies) -> Result<Self, InputError> {
-        const REMEDY: &str = "give --view one body to centre on, two to co-rotate with, or none";
+        const REMEDY: &str = "a view is one body to centre on, two to co-rotate with, or none";
         let indices = match which::typed(names, bodies) {
             Err(_) if names == ["none"] => return Ok(Self::default()),
             found => found.map_err(|error| error.remedy(REMEDY))?,

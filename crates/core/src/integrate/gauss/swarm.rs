@@ -1,6 +1,6 @@
 //! Massless bodies that each take their own steps, on all the threads.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,9 @@ const STEPS_OF_A_ROUND: f64 = 3.0;
 /// So many pairs are worth the threads, and each thread takes so many jobs, so that a diver holds up little.
 const WORTH_THREADS: f64 = 1000.0;
 const JOBS_OF_A_THREAD: usize = 16;
+
+/// The most bodies that a thread draws from the queue at once.
+const LONGEST_DRAW: usize = 128;
 
 /// The bodies whose states are made together.
 const BATCH: usize = 1 << 16;
@@ -108,16 +111,14 @@ impl Swarm {
         let pairs = steps.max(1.0) * (self.len() * course.strengths.len().max(2)) as f64;
         let tracers = Arc::make_mut(&mut self.tracers);
         machine.workers.enter(pairs > WORTH_THREADS && tracers.len() > 4, || {
-            let length = job_length(tracers.len(), machine, harvests);
-            machine.workers.each(
-                &mut Vec::from_iter(tracers.chunks_mut(length).zip(&mut *harvests)),
-                |_, (tracers, harvest)| {
-                    dispatch!(machine.simd, simd => with_law!(softening, law => {
-                        Tracing { simd, law, course }.advance(tracers, ticks, harvest)
-                    }));
-                    tracers.iter_mut().filter(|_| ticks[1] == TICKS).for_each(|tracer| tracer.tick = 0);
-                },
-            );
+            let (length, threads) = (job_length(tracers.len(), machine, harvests), machine.workers.width());
+            let (queue, threads) =
+                (Mutex::new(tracers.chunks_mut(length.min(LONGEST_DRAW))), threads.min(harvests.len()));
+            machine.workers.each(&mut harvests[..threads], |_, harvest| {
+                dispatch!(machine.simd, simd => with_law!(softening, law => {
+                    Tracing { simd, law, course }.advance(&queue, ticks, harvest)
+                }));
+            });
         });
         let (mut reports, mut halt) = (Vec::new(), None);
         for harvest in harvests {

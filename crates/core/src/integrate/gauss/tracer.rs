@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::particle::{Packed, Particle, Predictor};
-use super::path::{LEVELS, Span, share};
+use super::path::{LEVELS, Span, TICKS, share};
 use crate::bodies::BodyId;
 use crate::events::Motion;
 
@@ -66,6 +66,14 @@ impl Tracer {
         let by_wish = if parts < 1.0 { 0 } else { (parts.to_bits() >> 52) as u32 - 1022 };
         let level = by_wish.max(LEVELS.saturating_sub(self.tick.trailing_zeros()));
         (level <= LEVELS).then_some(Span { tick: self.tick, level })
+    }
+
+    /// At the end of a step of the massive bodies, its ticks count from the start of the next.
+    #[inline(always)]
+    pub fn end_round(&mut self, to: u64) {
+        if to == TICKS {
+            self.tick = 0;
+        }
     }
 
     /// About how many steps it would take in one of this length.

@@ -1,6 +1,9 @@
 //! The steps of massless bodies along the path of the massive ones. The sweeps of one step wait on each other, so those
 //! of several bodies are made in turn. Each body's bits are its own all the same.
 
+use std::slice::ChunksMut;
+use std::sync::Mutex;
+
 use fearless_simd::{f64x8, prelude::*};
 
 use super::background;
@@ -52,8 +55,9 @@ impl Course<'_> {
     }
 }
 
-/// What came of the steps of some bodies.
+/// What came of the steps of some bodies. Each thread writes its own, so they share no cache line.
 #[derive(Default)]
+#[repr(align(128))]
 pub struct Harvest {
     /// Each with its tick.
     pub reports: Vec<(u64, Report)>,
@@ -64,8 +68,6 @@ pub struct Harvest {
 
 /// One body in one step.
 struct Slot<S: Simd> {
-    /// Its place among the tracers, unless the slot is idle.
-    owner: Option<usize>,
     span: Span,
     length: f64,
     coefficients: Coefficients<S>,
@@ -77,6 +79,9 @@ struct Slot<S: Simd> {
     change: f64,
     sweeps: u64,
     is_settled: bool,
+    verdict: Result<Verdict, Halt>,
+    /// Whether the sweeps came to finite kicks.
+    is_sound: bool,
 }
 
 pub struct Tracing<'a, S, L> {
@@ -88,10 +93,9 @@ pub struct Tracing<'a, S, L> {
 impl<S: Simd, L: Law> Tracing<'_, S, L> {
     #[inline(always)]
     fn slot(&self) -> Slot<S> {
-        let (owner, span, length, particle, stage, bearings, is_pinned, change, sweeps) = Default::default();
+        let (span, length, particle, stage, bearings, is_pinned, change, sweeps) = Default::default();
         let coefficients = Coefficients::new(self.simd, 0.0);
         Slot {
-            owner,
             span,
             length,
             coefficients,
@@ -102,6 +106,8 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
             change,
             sweeps,
             is_settled: true,
+            verdict: Ok(Verdict::Retry(1.0)),
+            is_sound: false,
         }
     }
 
@@ -110,29 +116,36 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
         std::array::from_fn(inlined!(|_: usize| self.slot()))
     }
 
-    /// Has `tracers` take the steps that end by the tick `to`, and reports their events after the tick `from`.
+    /// Has the tracers that it draws from `queue` take the steps that end by the tick `to`, and reports their events
+    /// after the tick `from`. The threads share the queue, so that no slot is idle beside a diver until all is done.
     #[inline(never)]
-    pub fn advance(&self, tracers: &mut [Tracer], [from, to]: [u64; 2], harvest: &mut Harvest) {
+    pub fn advance(&self, queue: &Mutex<ChunksMut<Tracer>>, [from, to]: [u64; 2], harvest: &mut Harvest) {
+        let mut waiting = std::iter::from_fn(|| queue.lock().ok()?.next()).flatten();
         vectorized!(self.simd, {
-            let (mut slots, mut waiting) = (self.slots(), 0..tracers.len());
+            let (mut slots, mut owners): (_, [Option<&mut Tracer>; SLOTS]) = (self.slots(), Default::default());
             while harvest.halt.is_none() {
-                for slot in &mut slots {
-                    while let Some(owner) = slot.owner.take().or_else(|| waiting.next()) {
-                        if self.begin(slot, &mut tracers[owner], to, harvest) {
-                            slot.owner = Some(owner);
+                for (slot, owner) in slots.iter_mut().zip(&mut owners) {
+                    while let Some(tracer) = owner.take().or_else(|| waiting.next()) {
+                        if self.begin(slot, tracer, to, harvest) {
+                            *owner = Some(tracer);
                             break;
                         }
+                        tracer.end_round(to);
                     }
                 }
-                if slots.iter().all(|slot| slot.owner.is_none()) {
+                if owners.iter().all(Option::is_none) {
                     return;
                 }
                 self.solve(&mut slots);
-                for slot in &mut slots {
-                    if let Some(owner) = slot.owner
-                        && !self.finish(slot, &mut tracers[owner], [from, to], harvest)
+                for (slot, _) in slots.iter_mut().zip(&owners).filter(|(_, owner)| owner.is_some()) {
+                    self.judge(slot);
+                }
+                for (slot, owner) in slots.iter_mut().zip(&mut owners) {
+                    if let Some(tracer) = owner
+                        && !self.finish(slot, tracer, [from, to], harvest)
                     {
-                        slot.owner = None;
+                        tracer.end_round(to);
+                        *owner = None;
                     }
                 }
                 if self.course.interrupt.is_some_and(Interrupt::is_requested) {
@@ -154,13 +167,13 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
                     let (length, span) = (elapsed.minus(gone).high, tracer.span(step));
                     if let Some(span) = span.filter(|_| length != 0.0 && tracer.standing == Standing::Free) {
                         self.begin_aside(slot, tracer, span, length, reader);
-                        slot.owner = Some(0);
                     }
                 }
+                let idle = slots.each_ref().map(|slot| slot.is_settled);
                 self.solve(&mut slots);
-                for ((slot, tracer), motion) in slots.iter_mut().zip(tracers).zip(motions) {
+                for (((slot, tracer), motion), is_idle) in slots.iter_mut().zip(tracers).zip(motions).zip(idle) {
                     *motion = tracer.motion();
-                    if slot.owner.take().is_some() {
+                    if !is_idle {
                         slot.particle.advance::<S, 3>(self.simd, &slot.coefficients);
                         *motion = slot.particle.motion().into();
                     }
@@ -251,14 +264,18 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
         }
     }
 
-    /// Judges the step in `slot`, and takes it if it ends by the tick `to`. Returns whether `tracer` may have more to
-    /// do.
+    #[inline(always)]
+    fn judge(&self, slot: &mut Slot<S>) {
+        let (particles, stages) = (std::slice::from_ref(&slot.particle), std::slice::from_ref(&slot.stage));
+        let strain = solver::strain::<S, L, 3>(self.simd, particles, stages, false).filter(|_| slot.sweeps < u64::MAX);
+        (slot.verdict, slot.is_sound) = (self.course.control.judge(slot.length, strain, 0.0), strain.is_some());
+    }
+
+    /// Takes the step in `slot` if it is good and ends by the tick `to`. Returns whether `tracer` may have more to do.
     #[inline(always)]
     fn finish(&self, slot: &mut Slot<S>, tracer: &mut Tracer, [from, to]: [u64; 2], harvest: &mut Harvest) -> bool {
         let (simd, Course { path, control, rules, .. }, length) = (self.simd, self.course, slot.length);
-        let (particles, stages) = (std::slice::from_ref(&slot.particle), std::slice::from_ref(&slot.stage));
-        let strain = solver::strain::<S, L, 3>(simd, particles, stages, false).filter(|_| slot.sweeps < u64::MAX);
-        let (ratio, is_accepted) = match control.judge(length, strain, 0.0) {
+        let (ratio, is_accepted) = match slot.verdict {
             Ok(Verdict::Accept(ratio)) => (ratio, ratio >= REJECTION),
             Ok(Verdict::Retry(ratio)) => (ratio, false),
             Err(halt) => {
@@ -278,7 +295,7 @@ impl<S: Simd, L: Law> Tracing<'_, S, L> {
             (tracer.tick, harvest.work.steps) = (slot.span.end(), harvest.work.steps + 1);
         } else {
             harvest.work.rejected_steps += 1;
-            if strain.is_none() {
+            if !slot.is_sound {
                 slot.particle.forget_kicks();
             }
         }
